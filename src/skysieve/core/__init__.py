@@ -1,0 +1,1 @@
+"""What every package shares: errors, limits, flags, threads, whole files and stored parts."""

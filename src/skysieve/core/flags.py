@@ -1,0 +1,31 @@
+"""The bits of the `sieve_flags` column. Their values are part of the output format."""
+
+from enum import IntFlag
+
+
+class Flag(IntFlag):
+    GAPS = 1
+    UNFAMILIAR = 2
+    NO_MEASUREMENTS = 4
+    NO_DISTANCE = 8
+    NO_RADIAL_VELOCITY = 16
+    POOR_QUALITY = 32
+    IMPOSSIBLE_VALUE = 64
+
+
+MEANINGS = {
+    Flag.GAPS: "some measurement is missing",
+    Flag.UNFAMILIAR: "unlike any training row",
+    Flag.NO_MEASUREMENTS: "no measurements",
+    Flag.NO_DISTANCE: "no usable distance or parallax",
+    Flag.NO_RADIAL_VELOCITY: "no radial velocity",
+    Flag.POOR_QUALITY: "RUWE above 1.4, or marked bad by its survey",
+    Flag.IMPOSSIBLE_VALUE: "an impossible value was treated as missing",
+}
+
+NEVER_SELECTED = Flag.UNFAMILIAR | Flag.NO_MEASUREMENTS
+
+
+def describe(flags: int) -> list[str]:
+    """The meaning of each bit that is set."""
+    return [meaning for flag, meaning in MEANINGS.items() if flags & flag]

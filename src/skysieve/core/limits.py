@@ -1,0 +1,16 @@
+"""The stated limits. Input past one is refused before any long work."""
+
+from skysieve.core.errors import SkysieveError
+
+COLUMNS = 5_000
+FEATURES = 500
+CLASSES = 50
+MODEL_FILE_BYTES = 1 << 30
+MODEL_UNPACKED_BYTES = 2 << 30
+TABLE_UNPACKED_BYTES = 8 << 30
+
+
+def require_within(count: int, limit: int, what: str, remedy: str) -> None:
+    """Refuse a `count` of `what` that is above `limit`."""
+    if count > limit:
+        raise SkysieveError(f"{what}: {count:,} is past the limit of {limit:,}. {remedy}")

@@ -1,0 +1,77 @@
+"""Parts of a model file: frozen dataclasses that turn into JSON and plain arrays, and back.
+
+A part's kind and field names are the file format. Only classes marked `@stored` can be rebuilt,
+so loading runs no code from the file. Each class checks its own fields in `__post_init__`, with
+`require`, because compiled kernels trust the shapes and indices that they are given.
+"""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, dataclass_transform
+
+import numpy as np
+
+from skysieve.core.arrays import Array
+
+Part = TypeVar("Part")
+_CLASSES: dict[str, type] = {}
+_KINDS: dict[type, str] = {}
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def stored(kind: str) -> Callable[[type[Part]], type[Part]]:
+    """Make a class a frozen dataclass that a model file can hold under the name `kind`.
+
+    Fields may be None, numbers, text, numeric arrays, other parts, and tuples or text-keyed
+    dicts of these. Sequences come back as tuples.
+    """
+
+    def register(cls: type[Part]) -> type[Part]:
+        part = dataclasses.dataclass(frozen=True, eq=False)(cls)
+        _CLASSES[kind], _KINDS[part] = part, kind
+        return part
+
+    return register
+
+
+def require(condition: object, what: str) -> None:
+    """Reject a part whose fields do not fit together."""
+    if not condition:
+        raise ValueError(f"inconsistent {what}")
+
+
+def encode(value: Any, arrays: dict[str, Array]) -> Any:
+    """`value` as strict JSON data; its arrays are put into `arrays` and named in their place."""
+    if isinstance(value, np.ndarray):
+        name = str(len(arrays))
+        arrays[name] = value
+        return {"array": name}
+    if type(value) in _KINDS:
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return {"kind": _KINDS[type(value)], "fields": encode(fields, arrays)["map"]}
+    if isinstance(value, Mapping):
+        return {"map": {key: encode(item, arrays) for key, item in value.items()}}
+    if isinstance(value, tuple | list):
+        return [encode(item, arrays) for item in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float) and not np.isfinite(value):
+        return {"float": repr(value)}
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise TypeError(f"a model file cannot hold a {type(value).__name__}")
+
+
+def decode(data: Any, arrays: Mapping[str, Array]) -> Any:
+    """The inverse of `encode`."""
+    if isinstance(data, list):
+        return tuple(decode(item, arrays) for item in data)
+    if not isinstance(data, dict):
+        return data
+    if "array" in data:
+        return arrays[data["array"]]
+    if "float" in data:
+        return float(data["float"])
+    if "map" in data:
+        return {key: decode(item, arrays) for key, item in data["map"].items()}
+    return _CLASSES[data["kind"]](**decode({"map": data["fields"]}, arrays))

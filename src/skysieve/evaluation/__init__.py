@@ -1,0 +1,1 @@
+"""Held-out comparisons of methods, as plain data."""

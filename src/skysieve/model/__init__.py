@@ -1,0 +1,1 @@
+"""Recipe, learner and trust together: fit, score, explain and store."""

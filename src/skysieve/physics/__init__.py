@@ -1,0 +1,1 @@
+"""Frames, orbits, abundances and extinction, on plain arrays."""

@@ -1,0 +1,1 @@
+"""Fitted learners as plain arrays, which score without the libraries that trained them."""

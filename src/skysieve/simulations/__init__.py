@@ -1,0 +1,1 @@
+"""Snapshot readers and the two mocks."""

@@ -1,0 +1,1 @@
+"""Read, write, stream and cross-match tables; recognise what their columns are."""

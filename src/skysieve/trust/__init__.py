@@ -1,0 +1,1 @@
+"""Calibration, class shares, purity, the training domain and audits."""
