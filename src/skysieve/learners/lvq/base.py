@@ -1,0 +1,125 @@
+"""What the single LVQ models and their ensembles share: parameters, weights and fitted names."""
+
+from abc import abstractmethod
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.validation import check_random_state
+from threadpoolctl import ThreadpoolController
+
+from skysieve.core.arrays import Array, Floats, Ints
+from skysieve.core.errors import SkysieveError, suggest
+from skysieve.learners.base import Learner
+from skysieve.learners.lvq.cost import ACTIVATIONS, Blocks
+from skysieve.learners.lvq.descent import Descent, Fit
+from skysieve.learners.lvq.span import Span
+from skysieve.scorers.prototypes import Prototypes
+
+COUNT = Interval(Integral, 1, None, closed="left")
+SIGNIFICANT = 0.01  # ε of section 4.1, as a share of a matrix's trace
+FLOOR = 0.1
+_POOLS = ThreadpoolController()
+
+
+class LVQ(Learner):
+    """A subclass declares its parameters, the form of Ω, and `_fit`."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "prototypes": [COUNT, "array-like"],
+        "rank": [COUNT, StrOptions({"auto"}), None],
+        "matrices": [StrOptions({"prototype", "class"})],
+        "regularization": [Interval(Real, 0, None, closed="left")],
+        "activation": [StrOptions(set(ACTIVATIONS))],
+        "steepness": [Interval(Real, 0, None, closed="neither")],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+        "max_iter": [COUNT],
+        "tol": [Interval(Real, 0, None, closed="left")],
+        "random_state": ["random_state"],
+        "members": [COUNT],
+        "max_rows": [COUNT],
+        "fraction": [Interval(Real, 0, 1, closed="right")],
+        "n_jobs": [Integral, None],
+    }
+    _form = "dense"
+    # What a variant without the parameter has in its place.
+    rank: int | str | None = None
+    matrices = "shared"
+    regularization = 0.0
+    scorer_: Prototypes
+
+    @abstractmethod
+    def _fit(self, X: Floats, y: Ints, weight: Floats, seed: int) -> Prototypes:
+        """Fit to rows whose weights include their class's."""
+
+    def _learn(self, X: Floats, y: Ints, weight: Floats, groups: Array | None) -> Prototypes:
+        self._validate_params()
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(1 << 31)
+        with _POOLS.limit(limits=1, user_api="blas"):
+            return self._fit(X, y, weight * self._class_weights(y, weight)[y], int(seed))
+
+    def _class_weights(self, y: Ints, weight: Floats) -> Floats:
+        if self.class_weight == "balanced":
+            return 1 / np.bincount(y, weight)
+        given, names = self.class_weight or {}, self.classes_.tolist()
+        for name, value in given.items():
+            if name not in names:
+                hint = suggest(str(name), names)
+                raise SkysieveError(f"class_weight names {name!r}, which is no class. {hint}")
+            if not 0 < value < np.inf:
+                raise SkysieveError(f"class_weight of {name!r} is {value}; it must be above 0.")
+        return np.array([given.get(name, 1.0) for name in names])
+
+    def _prototype_classes(self) -> Ints:
+        counts, classes = np.asarray(self.prototypes), len(self.classes_)
+        if counts.shape not in {(), (classes,)} or counts.dtype.kind != "i" or counts.min() < 1:
+            raise SkysieveError(
+                f"prototypes is {self.prototypes!r}; give a whole number from 1 up, "
+                f"or one for each of the {classes} classes."
+            )
+        return np.repeat(np.arange(classes, dtype=np.int64), counts)
+
+    def _descent(self, span: Span, rank: int | None) -> Descent:
+        classes, dimensions = self._prototype_classes(), len(span.variances)
+        owners = {"prototype": np.arange(len(classes)), "class": classes, "shared": 0 * classes}
+        dense = self._form == "dense"
+        return Descent(
+            classes=classes,
+            owners=owners[self.matrices],
+            form=self._form,
+            rank=min(rank or dimensions, dimensions),
+            spreads=np.sqrt(span.variances + FLOOR) if dense else np.ones(dimensions),
+            activation=self.activation,
+            steepness=float(self.steepness),
+            regularization=float(self.regularization),
+            max_iter=self.max_iter,
+            tol=self.tol,
+        )
+
+    def _fit_once(
+        self, span: Span, X: Floats, y: Ints, weight: Floats, seed: int
+    ) -> tuple[Descent, Fit]:
+        """One fit to rows in the coordinates of `span`; two if the first must choose the rank."""
+        rows, rng = Blocks.of(X, y, weight), np.random.default_rng(seed)
+        descent = self._descent(span, None if isinstance(self.rank, str) else self.rank)
+        fit = descent.run(rows, descent.start(X, y, weight, rng))
+        if self.rank == "auto":
+            _, roots, axes = np.linalg.svd(fit.omegas)
+            significant = roots**2 > SIGNIFICANT * (roots**2).sum(axis=1, keepdims=True)
+            descent = self._descent(span, max(1, int(significant.sum(axis=1).max())))
+            leading = (roots[..., None] * axes)[:, : descent.rank]
+            fit = descent.run(rows, Fit(fit.positions, leading))
+        return descent, fit
+
+    def _assemble(
+        self, span: Span, descent: Descent, fits: list[Fit], vote: bool = False
+    ) -> Prototypes:
+        self.n_iter_ = max(1, *(fit.iterations for fit in fits))
+        self.rank_ = descent.rank
+        self.prototype_labels_ = self.classes_[descent.classes]
+        positions = np.stack([fit.positions for fit in fits])
+        omegas = np.stack([fit.omegas[descent.owners] for fit in fits])
+        return span.scorer(positions, descent.classes, omegas, vote)

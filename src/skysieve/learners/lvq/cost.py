@@ -1,0 +1,159 @@
+"""The cost of the whole LVQ family and its gradient (Mohammadi et al. 2022, Eq. 1, 4 and 5)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from skysieve.core.arrays import Floats, Ints
+from skysieve.core.compiled import kernel
+
+ACTIVATIONS = ("identity", "sigmoid", "softplus")
+BLOCK = 256  # at most this many rows at once, so that their projections stay in cache
+SMALLEST_DISTANCE = 1e-12  # keeps μ finite where a row lies on both of its prototypes
+RIDGE = 1e-12  # keeps the regulariser finite where Ω has lost a dimension
+
+
+class Blocks(NamedTuple):
+    """Training rows, laid out so that one vector instruction serves several of them."""
+
+    columns: Floats  # (blocks, features + 1, rows); the last feature is 1
+    labels: Ints  # (blocks, rows)
+    weights: Floats  # (blocks, rows), summing to 1; padding has none
+
+    @classmethod
+    def of(cls, X: Floats, y: Ints, weight: Floats) -> "Blocks":
+        rows, features = X.shape
+        blocks = math.ceil(rows / BLOCK)
+        size = 32 * math.ceil(rows / blocks / 32)
+        padded = np.ones((blocks * size, features + 1))
+        labels, weights = np.zeros(blocks * size, np.int64), np.zeros(blocks * size)
+        padded[:rows, :-1], labels[:rows], weights[:rows] = X, y, weight / weight.sum()
+        columns = np.ascontiguousarray(padded.reshape(blocks, size, -1).transpose(0, 2, 1))
+        return cls(columns, labels.reshape(blocks, size), weights.reshape(blocks, size))
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def cost(
+    columns: Floats,
+    labels: Ints,
+    weights: Floats,
+    classes: Ints,
+    owners: Ints,
+    activation: int,
+    steepness: float,
+    regularization: float,
+    positions: Floats,
+    omegas: Floats,
+    position_gradient: Floats,
+    omega_gradient: Floats,
+) -> float:
+    """The weighted mean of Φ(μ), plus the regulariser. Adds to the two gradients.
+
+    Prototype p lies at `positions[p]`, has class `classes[p]` and matrix `omegas[owners[p]]`.
+    """
+    count, features = positions.shape
+    rank, size = omegas.shape[1], columns.shape[2]
+
+    # Ω(x - w) = [Ω, -Ωw] [x, 1], so one matrix product projects a block for every prototype.
+    affine = np.zeros((count * rank, features + 1))
+    for p in range(count):
+        for m in range(rank):
+            shift = 0.0
+            for f in range(features):
+                affine[p * rank + m, f] = omegas[owners[p], m, f]
+                shift += omegas[owners[p], m, f] * positions[p, f]
+            affine[p * rank + m, features] = -shift
+
+    z, distance = np.zeros((count * rank, size)), np.zeros((count, size))
+    part, whole = np.zeros(affine.shape), np.zeros(affine.shape)
+    right, wrong, phi, slope = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size)
+    total = 0.0
+    for block in range(len(columns)):
+        x, y, weight = columns[block], labels[block], weights[block]
+        np.dot(affine, x, z)
+        for i in range(size):
+            right[i] = wrong[i] = 1e300
+        for p in range(count):
+            d, label = distance[p], classes[p]
+            for i in range(size):
+                d[i] = SMALLEST_DISTANCE * (1 + p / count)  # unequal, so that ties are broken
+            for m in range(p * rank, (p + 1) * rank):
+                for i in range(size):
+                    d[i] += z[m, i] * z[m, i]
+            for i in range(size):
+                right[i] = min(right[i], d[i] if y[i] == label else 1e300)
+                wrong[i] = min(wrong[i], d[i] if y[i] != label else 1e300)
+
+        for i in range(size):
+            phi[i], slope[i] = (right[i] - wrong[i]) / (right[i] + wrong[i]), 1.0
+        if activation:
+            for i in range(size):
+                t = steepness * phi[i]
+                small = math.exp(-abs(t))
+                sigmoid = (1.0 if t > 0 else small) / (1 + small)
+                if activation == 1:
+                    phi[i], slope[i] = sigmoid, steepness * sigmoid * (1 - sigmoid)
+                else:
+                    phi[i], slope[i] = (max(t, 0.0) + math.log(1 + small)) / steepness, sigmoid
+        for i in range(size):
+            total += weight[i] * phi[i]
+            slope[i] *= 4 * weight[i] / ((right[i] + wrong[i]) * (right[i] + wrong[i]))
+
+        # Only a row's two nearest prototypes feel it: z becomes the derivative by z.
+        for p in range(count):
+            d, label = distance[p], classes[p]
+            for i in range(size):
+                near, far = right[i], wrong[i]
+                pull = far if d[i] == near else 0.0
+                push = near if d[i] == far else 0.0
+                d[i] = slope[i] * (pull if y[i] == label else -push)
+            for m in range(p * rank, (p + 1) * rank):
+                for i in range(size):
+                    z[m, i] *= d[i]
+        np.dot(z, x.T, part)
+        for m in range(count * rank):
+            for f in range(features + 1):
+                whole[m, f] += part[m, f]
+
+    for p in range(count):
+        for m in range(rank):
+            q, shift = owners[p], whole[p * rank + m, features]
+            for f in range(features):
+                omega_gradient[q, m, f] += whole[p * rank + m, f] - shift * positions[p, f]
+                position_gradient[p, f] -= shift * omegas[q, m, f]
+    if regularization:
+        for q in range(len(omegas)):
+            total += _regulariser(omegas[q], regularization, omega_gradient[q])
+    return total
+
+
+@kernel(fastmath={"contract", "reassoc"})
+def _regulariser(omega: Floats, strength: float, gradient: Floats) -> float:
+    """-strength/2 ln det(ΩΩᵀ) for Ω scaled to unit trace (Schneider et al. 2010)."""
+    rank, features = omega.shape
+    system, trace = np.zeros((rank, rank + features)), RIDGE
+    for m in range(rank):
+        system[m, m] = RIDGE
+        for f in range(features):
+            system[m, rank + f] = omega[m, f]
+            trace += omega[m, f] * omega[m, f]
+        for n in range(rank):
+            product = 0.0
+            for f in range(features):
+                product += omega[m, f] * omega[n, f]
+            system[m, n] += product
+    log_determinant = 0.0
+    for m in range(rank):  # Gauss-Jordan turns [ΩΩᵀ, Ω] into [pivots, pivots (ΩΩᵀ)⁻¹Ω]
+        pivot = system[m, m] = max(system[m, m], RIDGE)
+        log_determinant += math.log(pivot / trace)
+        for n in range(rank):
+            if n != m:
+                factor = system[n, m] / pivot
+                for f in range(rank + features):
+                    system[n, f] -= factor * system[m, f]
+    for m in range(rank):
+        for f in range(features):
+            inverse = system[m, rank + f] / system[m, m]
+            gradient[m, f] -= strength * (inverse - rank * omega[m, f] / trace)
+    return -0.5 * strength * log_determinant

@@ -1,0 +1,109 @@
+"""One fit: where prototypes and matrices start, and how they descend the cost."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from skysieve.core.arrays import Floats, Ints
+from skysieve.learners.lvq.cost import ACTIVATIONS, Blocks, cost
+
+LLOYD_STEPS = 3
+JITTER = 0.01
+MEMORY = 10
+
+
+class Fit(NamedTuple):
+    positions: Floats  # (prototypes, dimensions)
+    omegas: Floats  # (matrices, rank, dimensions)
+    iterations: int = 0
+
+
+@dataclass(frozen=True)
+class Descent:
+    """Everything about a fit but its rows."""
+
+    classes: Ints  # the class of each prototype, in ascending order
+    owners: Ints  # the matrix of each prototype
+    form: str  # of Ω: "identity", "diagonal" or "dense"
+    rank: int
+    spreads: Floats  # a natural step along each dimension
+    activation: str
+    steepness: float
+    regularization: float
+    max_iter: int
+    tol: float
+
+    def start(self, X: Floats, y: Ints, weight: Floats, rng: np.random.Generator) -> Fit:
+        """Prototypes at the centres of each class, and Ω along the directions that part them."""
+        X = X / self.spreads
+        centres = np.concatenate(
+            [
+                _centres(X[y == label], weight[y == label], count, rng)
+                for label, count in enumerate(np.bincount(self.classes))
+            ]
+        )
+        centres += JITTER * rng.standard_normal(centres.shape)
+        omega = np.eye(X.shape[1])
+        if self.rank < len(omega):
+            axes = np.linalg.svd(centres - centres.mean(axis=0))[2]
+            omega = axes[: self.rank]
+        omegas = np.tile(omega / self.spreads, (self.owners.max() + 1, 1, 1))
+        return Fit(centres * self.spreads, omegas)
+
+    def cost(self, rows: Blocks, parameters: Floats) -> tuple[float, Floats]:
+        """The cost and its gradient, for positions and matrices laid end to end."""
+        gradient = np.zeros(len(parameters))
+        value = cost(
+            *rows,
+            self.classes,
+            self.owners,
+            ACTIVATIONS.index(self.activation),
+            self.steepness,
+            self.regularization,
+            *self._split(parameters),
+            *self._split(gradient),
+        )
+        return value, gradient
+
+    def run(self, rows: Blocks, start: Fit) -> Fit:
+        """Descend from `start` with L-BFGS, moving only what the form of Ω leaves free."""
+        parameters = np.concatenate([start.positions.ravel(), start.omegas.ravel()])
+        steps = np.zeros(len(parameters))
+        position_steps, omega_steps = self._split(steps)
+        position_steps[:] = self.spreads
+        if self.form != "identity":
+            omega_steps[:] = (1 if self.form == "dense" else np.eye(self.rank)) / self.spreads
+        free = np.flatnonzero(steps)
+        steps = steps[free]
+
+        def objective(scaled: Floats) -> tuple[float, Floats]:
+            parameters[free] = scaled * steps
+            value, gradient = self.cost(rows, parameters)
+            return value, gradient[free] * steps
+
+        options = {"maxiter": self.max_iter, "ftol": self.tol, "gtol": 0, "maxcor": MEMORY}
+        best = minimize(
+            objective, parameters[free] / steps, jac=True, method="L-BFGS-B", options=options
+        )
+        parameters[free] = best.x * steps
+        return Fit(*self._split(parameters), best.nit)
+
+    def _split(self, parameters: Floats) -> tuple[Floats, Floats]:
+        width = len(self.spreads)
+        cut = len(self.classes) * width
+        return parameters[:cut].reshape(-1, width), parameters[cut:].reshape(-1, self.rank, width)
+
+
+def _centres(X: Floats, weight: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """A few steps of weighted k-means. With fewer rows than centres, some centres coincide."""
+    if count == 1:
+        return (weight @ X / weight.sum())[None]
+    centres = X[rng.choice(len(X), count, replace=len(X) < count)]
+    for _ in range(LLOYD_STEPS):
+        nearest = ((centres**2).sum(axis=1) - 2 * X @ centres.T).argmin(axis=1)
+        shares = (nearest == np.arange(count)[:, None]) * weight
+        totals = shares.sum(axis=1, keepdims=True)
+        np.divide(shares @ X, totals, out=centres, where=totals > 0)
+    return centres
