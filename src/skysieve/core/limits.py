@@ -5,6 +5,7 @@ from skysieve.core.errors import SkysieveError
 COLUMNS = 5_000
 FEATURES = 500
 CLASSES = 50
+TML_GROUPS = 200
 MODEL_FILE_BYTES = 1 << 30
 MODEL_UNPACKED_BYTES = 2 << 30
 TABLE_UNPACKED_BYTES = 8 << 30
