@@ -1,5 +1,6 @@
 """What the single LVQ models and their ensembles share: parameters, weights and fitted names."""
 
+import threading
 from abc import abstractmethod
 from numbers import Integral, Real
 from typing import Any, ClassVar
@@ -19,8 +20,30 @@ from skysieve.scorers.prototypes import Prototypes
 
 COUNT = Interval(Integral, 1, None, closed="left")
 SIGNIFICANT = 0.01  # ε of section 4.1, as a share of a matrix's trace
-FLOOR = 0.1
-_POOLS = ThreadpoolController()
+# Steps scale with each axis's spread, for speed. The floor keeps faint axes from being blown up.
+VARIANCE_FLOOR = 0.5
+
+
+class _OneBlasThread:
+    """Holds BLAS to one thread until the last of any overlapping fits ends."""
+
+    def __init__(self) -> None:
+        self.pools, self.lock, self.fits = ThreadpoolController(), threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.fits:
+                self.limit = self.pools.limit(limits=1, user_api="blas")
+            self.fits += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.fits -= 1
+            if not self.fits:
+                self.limit.restore_original_limits()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()
 
 
 class LVQ(Learner):
@@ -58,7 +81,7 @@ class LVQ(Learner):
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(1 << 31)
-        with _POOLS.limit(limits=1, user_api="blas"):
+        with _ONE_BLAS_THREAD:
             return self._fit(X, y, weight * self._class_weights(y, weight)[y], int(seed))
 
     def _class_weights(self, y: Ints, weight: Floats) -> Floats:
@@ -91,7 +114,7 @@ class LVQ(Learner):
             owners=owners[self.matrices],
             form=self._form,
             rank=min(rank or dimensions, dimensions),
-            spreads=np.sqrt(span.variances + FLOOR) if dense else np.ones(dimensions),
+            spreads=np.sqrt(span.variances + VARIANCE_FLOOR) if dense else np.ones(dimensions),
             activation=self.activation,
             steepness=float(self.steepness),
             regularization=float(self.regularization),

@@ -9,25 +9,28 @@ from skysieve.core.arrays import Floats, Ints
 from skysieve.core.compiled import kernel
 
 ACTIVATIONS = ("identity", "sigmoid", "softplus")
-BLOCK = 256  # at most this many rows at once, so that their projections stay in cache
+BLOCK = 512  # at most this many rows at once, so that their projections stay in cache
 SMALLEST_DISTANCE = 1e-12  # keeps μ finite where a row lies on both of its prototypes
 RIDGE = 1e-12  # keeps the regulariser finite where Ω has lost a dimension
 
 
 class Blocks(NamedTuple):
-    """Training rows, laid out so that one vector instruction serves several of them."""
+    """Training rows, laid out so that one vector instruction serves several of them.
+
+    Single precision doubles the speed. Parameters and sums over blocks stay in double.
+    """
 
     columns: Floats  # (blocks, features + 1, rows); the last feature is 1
     labels: Ints  # (blocks, rows)
     weights: Floats  # (blocks, rows), summing to 1; padding has none
 
     @classmethod
-    def of(cls, X: Floats, y: Ints, weight: Floats) -> "Blocks":
+    def of(cls, X: Floats, y: Ints, weight: Floats, dtype: type = np.float32) -> "Blocks":
         rows, features = X.shape
         blocks = math.ceil(rows / BLOCK)
         size = 32 * math.ceil(rows / blocks / 32)
-        padded = np.ones((blocks * size, features + 1))
-        labels, weights = np.zeros(blocks * size, np.int64), np.zeros(blocks * size)
+        padded = np.ones((blocks * size, features + 1), dtype)
+        labels, weights = np.zeros(len(padded), np.int32), np.zeros(len(padded), dtype)
         padded[:rows, :-1], labels[:rows], weights[:rows] = X, y, weight / weight.sum()
         columns = np.ascontiguousarray(padded.reshape(blocks, size, -1).transpose(0, 2, 1))
         return cls(columns, labels.reshape(blocks, size), weights.reshape(blocks, size))
@@ -53,10 +56,11 @@ def cost(
     Prototype p lies at `positions[p]`, has class `classes[p]` and matrix `omegas[owners[p]]`.
     """
     count, features = positions.shape
-    rank, size = omegas.shape[1], columns.shape[2]
+    rank, size, real = omegas.shape[1], columns.shape[2], columns.dtype.type
+    zero, far_away = real(0), real(np.inf)
 
     # Ω(x - w) = [Ω, -Ωw] [x, 1], so one matrix product projects a block for every prototype.
-    affine = np.zeros((count * rank, features + 1))
+    affine = np.zeros((count * rank, features + 1), real)
     for p in range(count):
         for m in range(rank):
             shift = 0.0
@@ -65,25 +69,26 @@ def cost(
                 shift += omegas[owners[p], m, f] * positions[p, f]
             affine[p * rank + m, features] = -shift
 
-    z, distance = np.zeros((count * rank, size)), np.zeros((count, size))
-    part, whole = np.zeros(affine.shape), np.zeros(affine.shape)
-    right, wrong, phi, slope = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size)
+    z, distance = np.zeros((count * rank, size), real), np.zeros((count, size), real)
+    part, whole = np.zeros(affine.shape, real), np.zeros(affine.shape)
+    right, wrong = np.zeros(size, real), np.zeros(size, real)
+    phi, slope = np.zeros(size, real), np.zeros(size, real)
     total = 0.0
     for block in range(len(columns)):
         x, y, weight = columns[block], labels[block], weights[block]
         np.dot(affine, x, z)
         for i in range(size):
-            right[i] = wrong[i] = 1e300
+            right[i] = wrong[i] = far_away
         for p in range(count):
-            d, label = distance[p], classes[p]
+            d, label = distance[p], np.int32(classes[p])
             for i in range(size):
-                d[i] = SMALLEST_DISTANCE * (1 + p / count)  # unequal, so that ties are broken
+                d[i] = SMALLEST_DISTANCE
             for m in range(p * rank, (p + 1) * rank):
                 for i in range(size):
                     d[i] += z[m, i] * z[m, i]
             for i in range(size):
-                right[i] = min(right[i], d[i] if y[i] == label else 1e300)
-                wrong[i] = min(wrong[i], d[i] if y[i] != label else 1e300)
+                right[i] = min(right[i], d[i] if y[i] == label else far_away)
+                wrong[i] = min(wrong[i], d[i] if y[i] != label else far_away)
 
         for i in range(size):
             phi[i], slope[i] = (right[i] - wrong[i]) / (right[i] + wrong[i]), 1.0
@@ -98,15 +103,15 @@ def cost(
                     phi[i], slope[i] = (max(t, 0.0) + math.log(1 + small)) / steepness, sigmoid
         for i in range(size):
             total += weight[i] * phi[i]
-            slope[i] *= 4 * weight[i] / ((right[i] + wrong[i]) * (right[i] + wrong[i]))
+            slope[i] *= real(4) * weight[i] / ((right[i] + wrong[i]) * (right[i] + wrong[i]))
 
         # Only a row's two nearest prototypes feel it: z becomes the derivative by z.
         for p in range(count):
-            d, label = distance[p], classes[p]
+            d, label = distance[p], np.int32(classes[p])
             for i in range(size):
                 near, far = right[i], wrong[i]
-                pull = far if d[i] == near else 0.0
-                push = near if d[i] == far else 0.0
+                pull = far if d[i] == near else zero
+                push = near if d[i] == far else zero
                 d[i] = slope[i] * (pull if y[i] == label else -push)
             for m in range(p * rank, (p + 1) * rank):
                 for i in range(size):
@@ -132,7 +137,7 @@ def cost(
 def _regulariser(omega: Floats, strength: float, gradient: Floats) -> float:
     """-strength/2 ln det(ΩΩᵀ) for Ω scaled to unit trace (Schneider et al. 2010)."""
     rank, features = omega.shape
-    system, trace = np.zeros((rank, rank + features)), RIDGE
+    system, row, trace = np.zeros((rank, rank + features)), np.zeros(rank + features), RIDGE
     for m in range(rank):
         system[m, m] = RIDGE
         for f in range(features):
@@ -147,11 +152,12 @@ def _regulariser(omega: Floats, strength: float, gradient: Floats) -> float:
     for m in range(rank):  # Gauss-Jordan turns [ΩΩᵀ, Ω] into [pivots, pivots (ΩΩᵀ)⁻¹Ω]
         pivot = system[m, m] = max(system[m, m], RIDGE)
         log_determinant += math.log(pivot / trace)
+        for f in range(rank + features):
+            row[f] = system[m, f] / pivot
         for n in range(rank):
-            if n != m:
-                factor = system[n, m] / pivot
-                for f in range(rank + features):
-                    system[n, f] -= factor * system[m, f]
+            factor = system[n, m] if n != m else 0.0
+            for f in range(rank + features):
+                system[n, f] -= factor * row[f]
     for m in range(rank):
         for f in range(features):
             inverse = system[m, rank + f] / system[m, m]

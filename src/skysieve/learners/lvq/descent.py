@@ -10,8 +10,7 @@ from skysieve.core.arrays import Floats, Ints
 from skysieve.learners.lvq.cost import ACTIVATIONS, Blocks, cost
 
 LLOYD_STEPS = 3
-JITTER = 0.01
-MEMORY = 10
+JITTER = 0.01  # parts prototypes that would start in one place, and so move as one
 
 
 class Fit(NamedTuple):
@@ -47,8 +46,7 @@ class Descent:
         centres += JITTER * rng.standard_normal(centres.shape)
         omega = np.eye(X.shape[1])
         if self.rank < len(omega):
-            axes = np.linalg.svd(centres - centres.mean(axis=0))[2]
-            omega = axes[: self.rank]
+            omega = np.linalg.svd(centres - centres.mean(axis=0)).Vh[: self.rank]
         omegas = np.tile(omega / self.spreads, (self.owners.max() + 1, 1, 1))
         return Fit(centres * self.spreads, omegas)
 
@@ -83,7 +81,7 @@ class Descent:
             value, gradient = self.cost(rows, parameters)
             return value, gradient[free] * steps
 
-        options = {"maxiter": self.max_iter, "ftol": self.tol, "gtol": 0, "maxcor": MEMORY}
+        options = {"maxiter": self.max_iter, "ftol": self.tol, "gtol": 0}
         best = minimize(
             objective, parameters[free] / steps, jac=True, method="L-BFGS-B", options=options
         )
@@ -97,7 +95,7 @@ class Descent:
 
 
 def _centres(X: Floats, weight: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """A few steps of weighted k-means. With fewer rows than centres, some centres coincide."""
+    """A few steps of weighted k-means. With too few rows, some centres coincide."""
     if count == 1:
         return (weight @ X / weight.sum())[None]
     centres = X[rng.choice(len(X), count, replace=len(X) < count)]

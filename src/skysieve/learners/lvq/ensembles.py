@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from skysieve.core.arrays import Floats, Ints
+from skysieve.core.progress import track
 from skysieve.core.threads import thread_map
 from skysieve.learners.bootstraps import bootstrap_counts
 from skysieve.learners.lvq.base import LVQ
@@ -34,7 +35,7 @@ class LVQEnsemble(LVQ):
         activation: str = "softplus",
         steepness: float = 4.0,
         class_weight: dict[Any, float] | str | None = None,
-        max_iter: int = 30,
+        max_iter: int = 40,
         tol: float = 1e-5,
         random_state: Any = 0,
         n_jobs: int | None = None,
@@ -106,8 +107,8 @@ class LGMLVQEnsemble(LVQ):
         rank: int | str | None = 2,
         matrices: str = "prototype",
         regularization: float = 1e-5,
-        activation: str = "identity",
-        steepness: float = 4.0,
+        activation: str = "sigmoid",
+        steepness: float = 6.0,
         class_weight: dict[Any, float] | str | None = None,
         max_iter: int = 200,
         tol: float = 1e-5,
@@ -138,5 +139,5 @@ class LGMLVQEnsemble(LVQ):
             return descent.run(Blocks.of(X[drawn], y[drawn], (weight * counts)[drawn]), start)
 
         bootstraps = bootstrap_counts(len(X), self.members, self.fraction, seed)
-        fits = list(thread_map(member, bootstraps, self.n_jobs))
+        fits = list(track(thread_map(member, bootstraps, self.n_jobs), "Fitting", self.members))
         return self._assemble(span, descent, fits, vote=True)

@@ -17,7 +17,7 @@ class GLVQ(LVQ):
     Parameters
     ----------
     prototypes : how many each class has; one number, or one for each class in sorted order.
-    activation : Φ of Eq. 1: "identity", "sigmoid" or "softplus".
+    activation : Φ of Eq. 1: "identity" (the paper's), "sigmoid" or "softplus".
     steepness : what the last two multiply μ by.
     class_weight : "balanced", or a weight by label. It multiplies the sample weights.
     max_iter, tol : L-BFGS stops after `max_iter` steps, or one that gains less than `tol`.
@@ -37,11 +37,11 @@ class GLVQ(LVQ):
         self,
         *,
         prototypes: int | Sequence[int] = 1,
-        activation: str = "identity",
-        steepness: float = 4.0,
+        activation: str = "sigmoid",
+        steepness: float = 6.0,
         class_weight: dict[Any, float] | str | None = None,
         max_iter: int = 200,
-        tol: float = 1e-5,
+        tol: float = 5e-5,
         random_state: Any = 0,
     ) -> None:
         self.prototypes = prototypes
@@ -86,11 +86,11 @@ class GMLVQ(GLVQ):
         prototypes: int | Sequence[int] = 1,
         rank: int | str | None = None,
         regularization: float = 1e-5,
-        activation: str = "identity",
-        steepness: float = 4.0,
+        activation: str = "sigmoid",
+        steepness: float = 6.0,
         class_weight: dict[Any, float] | str | None = None,
         max_iter: int = 200,
-        tol: float = 1e-5,
+        tol: float = 5e-5,
         random_state: Any = 0,
     ) -> None:
         self.prototypes = prototypes
@@ -114,11 +114,11 @@ class LGMLVQ(GMLVQ):
         rank: int | str | None = None,
         matrices: str = "prototype",
         regularization: float = 1e-5,
-        activation: str = "identity",
-        steepness: float = 4.0,
+        activation: str = "sigmoid",
+        steepness: float = 6.0,
         class_weight: dict[Any, float] | str | None = None,
         max_iter: int = 200,
-        tol: float = 1e-5,
+        tol: float = 5e-5,
         random_state: Any = 0,
     ) -> None:
         self.prototypes = prototypes
