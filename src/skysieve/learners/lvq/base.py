@@ -105,7 +105,8 @@ class LVQ(Learner):
             )
         return np.repeat(np.arange(classes, dtype=np.int64), counts)
 
-    def _descent(self, span: Span, rank: int | None) -> Descent:
+    def _descent(self, span: Span, rank: int | str | None) -> Descent:
+        """The settings of a fit; at full rank unless `rank` is a number."""
         classes, dimensions = self._prototype_classes(), len(span.variances)
         owners = {"prototype": np.arange(len(classes)), "class": classes, "shared": 0 * classes}
         dense = self._form == "dense"
@@ -113,7 +114,7 @@ class LVQ(Learner):
             classes=classes,
             owners=owners[self.matrices],
             form=self._form,
-            rank=min(rank or dimensions, dimensions),
+            rank=dimensions if rank is None or isinstance(rank, str) else min(rank, dimensions),
             spreads=np.sqrt(span.variances + VARIANCE_FLOOR) if dense else np.ones(dimensions),
             activation=self.activation,
             steepness=float(self.steepness),
@@ -127,7 +128,7 @@ class LVQ(Learner):
     ) -> tuple[Descent, Fit]:
         """One fit to rows in the coordinates of `span`; two if the first must choose the rank."""
         rows, rng = Blocks.of(X, y, weight), np.random.default_rng(seed)
-        descent = self._descent(span, None if isinstance(self.rank, str) else self.rank)
+        descent = self._descent(span, self.rank)
         fit = descent.run(rows, descent.start(X, y, weight, rng))
         if self.rank == "auto":
             _, roots, axes = np.linalg.svd(fit.omegas)

@@ -30,7 +30,7 @@ class Chart:
 
 
 def fit_chart(model: Prototypes, X: Floats, dimensions: int = 2) -> Chart:
-    """The map on which the local projections of `X` agree best. An ensemble gives its first member."""
+    """The map on which the local projections of `X` agree best, for the first member."""
     if dimensions < 1 or len(X) <= dimensions:
         raise SkysieveError(
             f"Cannot chart {len(X)} rows in {dimensions} dimensions; "

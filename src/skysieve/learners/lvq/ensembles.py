@@ -1,7 +1,7 @@
 """Ensembles of LGMLVQ models: skysieve's own recipe, and that of Mohammadi et al. (2022)."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from skysieve.core.arrays import Floats, Ints
 from skysieve.core.progress import track
 from skysieve.core.threads import thread_map
 from skysieve.learners.bootstraps import bootstrap_counts
-from skysieve.learners.lvq.base import LVQ
+from skysieve.learners.lvq.base import COUNT, LVQ
 from skysieve.learners.lvq.cost import Blocks
 from skysieve.learners.lvq.descent import Fit
 from skysieve.learners.lvq.span import Span, distinct_rows
@@ -20,8 +20,11 @@ class LVQEnsemble(LVQ):
     """The `lvq` method: a few `LGMLVQ` members, stopped early, whose distances are averaged.
 
     Each member starts afresh on its own bootstrap of every class, of about `max_rows` rows at
-    most. `n_jobs` threads share the members; None is every core.
+    most. `n_jobs` threads share the members; None is every core. `rank` bounds the work on
+    wide tables; with fewer features than that, Ω has full rank.
     """
+
+    _parameter_constraints: ClassVar = {**LVQ._parameter_constraints, "rank": [COUNT, None]}
 
     def __init__(
         self,

@@ -58,7 +58,7 @@ class Span:
         return Prototypes(
             positions=self.centre + self.unit * positions @ self.basis.T,
             labels=labels,
-            omegas=np.linalg.qr(omegas, mode="r"),  # the same Λ, and half the work to score
+            omegas=np.asarray(np.linalg.qr(omegas, mode="r")),  # the same Λ, scored twice as fast
             relevances=relevances / relevances.sum(axis=2, keepdims=True),
             vote=vote,
         )
