@@ -22,9 +22,9 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 logging.getLogger("jax._src.xla_bridge").addHandler(logging.NullHandler())
 
-import jax
-import jax.numpy as jnp
-import optax
+import jax  # noqa: E402
+import jax.numpy as jnp  # noqa: E402
+import optax  # noqa: E402
 
 BATCH_NORM_EPSILON = 1e-3
 _ADAM = optax.scale_by_adam(b2=0.99)
