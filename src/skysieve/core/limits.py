@@ -5,10 +5,12 @@ from skysieve.core.errors import SkysieveError
 COLUMNS = 5_000
 FEATURES = 500
 CLASSES = 50
+GALAXY_STARS = 100_000_000
 TML_GROUPS = 200
 MODEL_FILE_BYTES = 1 << 30
 MODEL_UNPACKED_BYTES = 2 << 30
 TABLE_UNPACKED_BYTES = 8 << 30
+GATHERED_CELLS = 20_000_000
 
 
 def require_within(count: int, limit: int, what: str, remedy: str) -> None:

@@ -33,12 +33,12 @@ def row_number(table: Table, index: int) -> int:
     return int(table.meta.get(_ORIGIN, ("", 0))[1] + index + 1)
 
 
-def find_column(table_or_names: Table | Iterable[str], name: str) -> str:
+def find_column(table_or_names: Table | Iterable[str], name: str, place: str = "the table") -> str:
     """The column called `name`: exactly, or else the only one apart from case and spaces."""
     if isinstance(table_or_names, Table):
         names, place = table_or_names.colnames, origin(table_or_names)
     else:
-        names, place = list(table_or_names), "the table"
+        names = list(table_or_names)
     if name in names:
         return name
     alike = [each for each in names if each.strip().casefold() == name.strip().casefold()]
@@ -70,15 +70,25 @@ def numbers(table: Table, name: str) -> Floats:
 def texts(table: Table, name: str) -> Array:
     """A column as stripped text, with "" for gaps and whole numbers written as integers."""
     values, gaps = _scalars(table, find_column(table, name))
-    if values.dtype.kind == "S":
-        words = np.strings.decode(values, "utf-8", "replace")
-    else:
-        words = values.astype(str)
+    words = as_text(values)
     if values.dtype.kind == "f":
-        whole = (np.abs(values) < 2.0**63) & (values == np.floor(values))
+        whole = (np.abs(values) < np.float64(2**63)) & (values == np.floor(values))
         words = np.where(whole, np.where(whole, values, 0).astype(np.int64).astype(str), words)
-    words = np.where(gaps, "", np.strings.strip(words))
+    words = np.where(gaps, "", words)
     return words.astype(f"U{np.strings.str_len(words).max(initial=1)}")
+
+
+def as_text(values: Array) -> Array:
+    """Any array as stripped, fixed-width text."""
+    if values.dtype.kind == "S":
+        codes = np.ascontiguousarray(values).view(np.uint8)
+        if codes.max(initial=0) < 128:  # widening ASCII is many times faster than decoding it
+            values = codes.astype(np.uint32).view(f"U{values.itemsize}")
+        else:
+            values = np.strings.decode(values, "utf-8", "replace")
+    elif values.dtype.kind == "T":
+        values = values.astype(object)
+    return np.strings.strip(values.astype(str, copy=False))
 
 
 def _scalars(table: Table, name: str) -> tuple[Array, Bools]:

@@ -1,11 +1,137 @@
-"""Write a table, whole or not at all."""
+"""Write a table, at once or a chunk at a time, so that it appears whole or not at all."""
 
+import gzip
+import shutil
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from queue import Full, Queue
+
+import pyarrow as pa
 from astropy.table import Table
+from astropy.utils.exceptions import AstropyWarning
 
-from skysieve.core.files import PathLike, written_whole
+from skysieve.core.errors import SkysieveError, suggest
+from skysieve.core.files import PathLike, check_outputs, written_whole
+from skysieve.tables.arrow import to_arrow
+from skysieve.tables.reading import open_table
+from skysieve.tables.source import Chunk
+from skysieve.tables.tidying import tidy
+
+# Each format's module and writer, which takes a path, Arrow tables and the provenance.
+_WRITERS = {
+    "csv": "delimited.write_delimited",
+    "tsv": "delimited.write_tsv",
+    "fits": "fits_writing.write_fits",
+    "ecsv": "described.write_ecsv",
+    "votable": "votable.write_votable",
+    "parquet": "parquet_writing.write_parquet",
+    "hdf5": "hdf5.write_hdf5",
+}
+_EXTENSIONS = {
+    **{name: name for name in _WRITERS},
+    "fit": "fits",
+    "vot": "votable",
+    "xml": "votable",
+    "h5": "hdf5",
+    "pq": "parquet",
+    "parq": "parquet",
+}
+
+
+def check_writable(path: PathLike, *, format: str | None = None) -> str:
+    """Refuse an output that could not be written, before any work; else name its format."""
+    extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix[1:]
+    kind = _EXTENSIONS.get((format or extension).lower())
+    if kind is None and format:
+        raise SkysieveError(f"{path}: {format} cannot be written. {suggest(format, _WRITERS)}")
+    if kind is None:
+        raise SkysieveError(
+            f"{path}: its extension names no table format; end it with .csv, .tsv, .fits, .ecsv, "
+            ".vot, .parquet or .hdf5."
+        )
+    if Path(path).is_dir():
+        raise SkysieveError(f"{path} is a folder; choose another output name.")
+    check_outputs([path])
+    return kind
 
 
 def write(table: Table, path: PathLike, *, format: str | None = None) -> None:
     """Write `table` in the format that the extension of `path` names."""
-    with written_whole(path) as draft:
-        Table(table, meta={"comments": []}, copy=False).write(draft, format=format)
+    source = open_table(table)
+    with open_writer(path, format=format, meta=source.provenance) as out:
+        for chunk in source.chunks():
+            out.write(chunk)
+
+
+class Writer:
+    """Takes chunks in row order, and encodes them on another thread while the caller works."""
+
+    def __init__(self) -> None:
+        self.queue: Queue[tuple[Chunk, Table | None] | BaseException | None] = Queue(2)
+        self.done: Future[None] = Future()
+
+    def write(self, chunk: Chunk, added: Table | None = None) -> None:
+        """Append `chunk` with the columns of `added`, which replace any of the same name."""
+        self.send((chunk, added))
+
+    def send(self, item: tuple[Chunk, Table | None] | BaseException | None) -> None:
+        while not self.done.done():
+            with suppress(Full):
+                return self.queue.put(item, timeout=0.05)
+        return self.done.result()
+
+    def tables(self) -> Iterator[pa.Table]:
+        schema = None
+        while (item := self.queue.get()) is not None:
+            if isinstance(item, BaseException):
+                raise item
+            table = _joined(*item)
+            schema = table.schema if schema is None else schema
+            yield table if table.schema == schema else table.cast(schema)
+        if schema is None:
+            raise ValueError("write at least one chunk, even an empty one, to give the columns")
+
+
+@contextmanager
+def open_writer(
+    path: PathLike, *, format: str | None = None, meta: Mapping[str, str] | None = None
+) -> Iterator[Writer]:
+    """A writer whose file replaces `path` only if the block ends without an error."""
+    kind = check_writable(path, format=format)
+    writer = Writer()
+    with written_whole(path) as draft, ThreadPoolExecutor(1) as pool, warnings.catch_warnings():
+        warnings.simplefilter("ignore", AstropyWarning)
+        writer.done = pool.submit(_encode, kind, draft, writer.tables(), dict(meta or {}))
+        try:
+            yield writer
+            writer.send(None)
+        except BaseException:
+            with suppress(Exception):
+                writer.send(InterruptedError())
+            raise
+        writer.done.result()
+
+
+def _encode(kind: str, draft: Path, tables: Iterable[pa.Table], meta: dict[str, str]) -> None:
+    module, name = _WRITERS[kind].split(".")
+    plain = draft.with_suffix("") if draft.suffix.lower() == ".gz" else draft
+    encoder = getattr(import_module(f"skysieve.tables.formats.{module}"), name)
+    encoder(plain, tables, {str(key): str(value) for key, value in meta.items()})
+    if plain != draft:
+        with plain.open("rb") as unpacked, gzip.GzipFile(draft, "wb", 4, mtime=0) as packed:
+            shutil.copyfileobj(unpacked, packed)
+
+
+def _joined(chunk: Chunk, added: Table | None) -> pa.Table:
+    table = chunk.arrow()
+    if added is None:
+        return table
+    extra = to_arrow(tidy(added))
+    replaced = {name.casefold() for name in extra.column_names}
+    table = table.select([name for name in table.column_names if name.casefold() not in replaced])
+    schema = pa.schema([*table.schema, *extra.schema])
+    return pa.Table.from_arrays([*table.columns, *extra.columns], schema=schema)

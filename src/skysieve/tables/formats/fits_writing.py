@@ -1,0 +1,101 @@
+"""Write a FITS binary table of any length, a block of records at a time."""
+
+import re
+import string
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+import pyarrow as pa
+from astropy.io import fits
+
+from skysieve.core import limits
+from skysieve.core.errors import SkysieveError
+from skysieve.tables.formats.fits import RECORD
+from skysieve.tables.formats.spool import Shape, spooled
+from skysieve.tables.tidying import parse_unit
+
+_SAFE = " " + re.sub("[%&']", "", string.punctuation)  # the rest trouble long header values
+_NEAREST_TYPE = {"i1": "i2", "f2": "f4"}
+
+
+def write_fits(path: Path, tables: Iterable[pa.Table], meta: dict[str, str]) -> None:
+    with spooled(tables, path.parent) as (shapes, rows, blocks), path.open("wb") as file:
+        limits.require_within(len(shapes), 999, f"{path.name}: columns in FITS", "Write Parquet.")
+        nulls = [_settle(shape, path.name) for shape in shapes]
+        header = _header(shapes, nulls, rows, meta)
+        file.write(fits.PrimaryHDU().header.tostring().encode() + header.tostring().encode())
+        record = np.dtype([(f"f{n}", _stored_type(s.dtype), s.cell) for n, s in enumerate(shapes)])
+        for block in blocks:
+            records = np.empty(len(block[0][0]), record)
+            for n, (shape, null, (values, gaps)) in enumerate(
+                zip(shapes, nulls, block, strict=True)
+            ):
+                values = values.astype(shape.dtype, copy=False)
+                if shape.dtype.kind == "b":
+                    values = np.where(values, np.uint8(ord("T")), np.uint8(ord("F")))
+                elif shape.dtype.kind == "u" and shape.dtype.itemsize > 1:
+                    values = (values - _zero(shape.dtype)).view(f"i{shape.dtype.itemsize}")
+                records[f"f{n}"] = np.where(gaps, null, values) if shape.has_gaps else values
+            file.write(records.data)
+        file.write(bytes(-file.tell() % RECORD))
+
+
+def _zero(dtype: np.dtype[Any]) -> int:
+    """TZERO: FITS stores unsigned integers, except bytes, as signed ones less this."""
+    return 1 << (8 * dtype.itemsize - 1) if dtype.kind == "u" and dtype.itemsize > 1 else 0
+
+
+def _stored_type(dtype: np.dtype[Any]) -> Any:
+    if dtype.kind == "b":
+        return "u1"
+    return f">i{dtype.itemsize}" if _zero(dtype) else dtype.newbyteorder(">")
+
+
+def _settle(shape: Shape, place: str) -> Any:
+    """Give `shape` a type that FITS has, and return what is stored for a gap."""
+    if not (shape.is_ascii and shape.name.isascii() and shape.name.isprintable()):
+        raise SkysieveError(
+            f"{place}: FITS holds only ASCII text, and column {shape.name!r} has other "
+            "characters; write Parquet, ECSV, VOTable or CSV."
+        )
+    shape.dtype = np.dtype(_NEAREST_TYPE.get(shape.dtype.str[1:], shape.dtype))
+    if shape.dtype.kind not in "iu" or not shape.has_gaps:
+        return {"f": np.nan, "S": b"", "b": 0}.get(shape.dtype.kind)
+    if len(shape.extremes) == 2 and shape.dtype.itemsize < 8:
+        shape.dtype = np.dtype(f"i{2 * shape.dtype.itemsize}")
+    ends = np.iinfo(shape.dtype)
+    for null in (ends.min, ends.max) if ends.min else (ends.max, ends.min):
+        if null not in shape.extremes:
+            return null - _zero(shape.dtype)
+    raise SkysieveError(
+        f"{place}: column {shape.name!r} leaves FITS no value to mark its gaps; write Parquet."
+    )
+
+
+def _header(shapes: list[Shape], nulls: list[Any], rows: int, meta: dict[str, str]) -> fits.Header:
+    template = np.zeros(1, [(f"f{n}", shape.dtype, shape.cell) for n, shape in enumerate(shapes)])
+    header = fits.BinTableHDU(template).header.copy()
+    header["NAXIS2"] = rows
+    for number, (shape, null) in enumerate(zip(shapes, nulls, strict=True), 1):
+        header[f"TTYPE{number}"] = shape.name
+        if len(header.cards[f"TTYPE{number}"].image) > 80:
+            raise SkysieveError(f"The column name {shape.name!r} is too long for FITS; shorten it.")
+        if shape.dtype.kind in "iu" and shape.has_gaps:
+            header[f"TNULL{number}"] = null
+        notes = {**shape.notes, "unit": _unit_text(shape.notes.get("unit", ""))}
+        for keyword, key in (("TUNIT", "unit"), ("TCOMM", "description"), ("TUCD", "ucd")):
+            if notes.get(key):
+                header[f"{keyword}{number}"] = quote(notes[key], _SAFE + "%'" * (key == "unit"))
+    for number, (key, value) in enumerate(meta.items(), 1):
+        header[f"SIEVE{number}"] = f"{quote(key)}={quote(value, _SAFE)}"
+    return header
+
+
+def _unit_text(text: str) -> str:
+    try:
+        return parse_unit(text).to_string("fits") if text else ""
+    except (ValueError, TypeError, AttributeError):
+        return text

@@ -1,0 +1,135 @@
+"""HDF5 tables: a dataset of records, or a group with one dataset for each column."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pyarrow as pa
+from astropy.table import MaskedColumn, Table
+
+from skysieve.core.errors import SkysieveError
+from skysieve.tables.columns import values_and_gaps
+from skysieve.tables.formats import astropy_notes
+from skysieve.tables.formats.astropy_notes import MASK
+from skysieve.tables.formats.spool import spooled
+from skysieve.tables.source import Source, choose_table, spans
+from skysieve.tables.tidying import PROVENANCE, Notes, build_column, checked_names
+
+_YAML = ".__table_column_meta__"
+_ATTRIBUTES = {"unit": "unit", "units": "unit", "description": "description", "ucd": "ucd"}
+
+
+class Hdf5Source(Source):
+    def __init__(self, path: Path, name: str, hdu: int | str | None) -> None:
+        self.path, self.name = path, name
+        with h5py.File(path) as file:
+            nodes = [file]
+            file.visititems(lambda _, node: nodes.append(node))
+            if any("pandas_type" in node.attrs for node in nodes):
+                raise SkysieveError(f"{name} is in pandas' own layout; save it with to_parquet.")
+            tables = [(node, rows) for node in nodes if (rows := _rows(node)) is not None]
+            found = [(n, node.name, rows) for n, (node, rows) in enumerate(tables, 1)]
+            node, self.rows = tables[choose_table(found, hdu, name)[0]]
+            self.key, self.provenance = node.name, {}
+            if isinstance(node, h5py.Group):
+                datasets = _columns(node)
+                self.notes = {key: _attribute_notes(each) for key, each in datasets.items()}
+            else:
+                datasets, self.notes = {self.key: node}, {key: {} for key in node.dtype.names}
+            if self.key + _YAML in file:
+                lines = [line.decode() for line in file[self.key + _YAML]]
+                notes, self.provenance = astropy_notes.parse(lines)
+                self.notes = {key: notes.get(key, {}) for key in self.notes}
+            if any(each.external or each.is_virtual for each in datasets.values()):
+                raise SkysieveError(f"{name} keeps its rows in other files; give one of those.")
+        stored = astropy_notes.without_masks(self.notes)
+        self.names = checked_names(stored, name)
+        self.stored = dict(zip(self.names, stored, strict=True))
+
+    def blocks(self, rows: int, names: list[str]) -> Iterator[Table]:
+        keys = [self.stored[name] for name in names]
+        wanted = keys + [key + MASK for key in keys if key + MASK in self.notes]
+        with h5py.File(self.path) as file:
+            node = file[self.key]
+            for start, stop in spans(self.rows, rows):
+                if isinstance(node, h5py.Group):
+                    data = {key: node[key][start:stop] for key in wanted}
+                else:
+                    records = node[start:stop]
+                    data = {key: np.ascontiguousarray(records[key]) for key in wanted}
+                columns = [self._column(name, data) for name in names]
+                yield Table(columns, copy=False)
+
+    def _column(self, name: str, data: dict[str, Any]) -> Any:
+        key = self.stored[name]
+        is_text = h5py.check_string_dtype(data[key].dtype)
+        values, gaps = values_and_gaps(data[key].astype("S") if is_text else data[key])
+        return build_column(name, values, gaps | data.get(key + MASK, False), self.notes[key])
+
+
+def _columns(group: h5py.Group) -> dict[str, Any]:
+    own = [key for key in group if isinstance(group.get(key, getlink=True), h5py.HardLink)]
+    return {
+        key: group[key]
+        for key in own
+        if getattr(group[key], "shape", None)
+        and not (group[key].dtype.names or key.endswith(_YAML))
+    }
+
+
+def _rows(node: Any) -> int | None:
+    """The length of `node` if it is a table."""
+    if isinstance(node, h5py.Group):
+        lengths = {len(each) for each in _columns(node).values()}
+        return lengths.pop() if len(lengths) == 1 else None
+    return (
+        len(node)
+        if isinstance(node, h5py.Dataset) and node.dtype.names and node.ndim == 1
+        else None
+    )
+
+
+def _attribute_notes(dataset: h5py.Dataset) -> Notes:
+    found = {
+        _ATTRIBUTES[key.lower()]: dataset.attrs[key]
+        for key in dataset.attrs
+        if key.lower() in _ATTRIBUTES
+    }
+    return {
+        key: note.decode() if isinstance(note, bytes) else str(note) for key, note in found.items()
+    }
+
+
+def write_hdf5(path: Path, tables: Iterable[pa.Table], meta: dict[str, str]) -> None:
+    with (
+        spooled(tables, path.parent) as (shapes, rows, blocks),
+        h5py.File(path, "w", libver=("v108", "latest")) as file,
+    ):
+        # astropy lays out a table of one row, so that it can also read the real one.
+        template = Table(meta={PROVENANCE: meta} if meta else {})
+        for shape in shapes:
+            values = np.zeros((1, *shape.cell), shape.dtype)
+            described = build_column(shape.name, np.zeros(1), np.zeros(1, bool), shape.notes)
+            template[shape.name] = MaskedColumn(
+                values,
+                mask=shape.has_gaps,
+                unit=described.unit,
+                description=described.description,
+                meta=described.meta,
+            )
+        template.write(file, format="hdf5", path="table", serialize_meta=True)
+        record = file["table"].dtype
+        del file["table"]
+        dataset, start = file.create_dataset("table", (rows,), record), 0
+        for block in blocks:
+            records = np.zeros(len(block[0][0]), record)
+            for shape, (values, gaps) in zip(shapes, block, strict=True):
+                records[shape.name] = (
+                    np.where(gaps, np.nan, values) if shape.dtype.kind == "f" else values
+                )
+                if shape.has_gaps:
+                    records[shape.name + MASK] = gaps
+            dataset[start : start + len(records)] = records
+            start += len(records)

@@ -1,0 +1,133 @@
+"""Work out how a text table is laid out: its separator, its header and where its rows start."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from skysieve.core.errors import SkysieveError
+
+SPACES = " "
+_SAMPLE_BYTES = 1 << 20
+_SAMPLE_ROWS = 200
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    names: list[str]  # "" where a column has none
+    offset: int  # of the byte after the header
+    agreement: int  # sampled rows that have one cell for each name
+    hash_comments: bool  # whether a row of full width that starts with # is a comment
+    padded: bool  # runs of spaces, or spaces before quotes, which Arrow's parser cannot take
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    if separator == SPACES:
+        line = line.replace("\t", SPACES).strip()
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip() for cell in cells]
+
+
+def is_filler(line: str) -> bool:
+    """Whether a line is a comment, or has nothing but separators and rules."""
+    return line.lstrip().startswith("#") or not line.strip(' \t\r\n,;|"\x1a\xa0')
+
+
+def find_layout(path: Path, name: str) -> Layout:
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE_BYTES)
+    raw = sample.splitlines(keepends=True)
+    if len(sample) == _SAMPLE_BYTES:
+        raw.pop()
+        if not raw:
+            raise SkysieveError(f"{name}: its first line is longer than 1 MB; it is not a table.")
+    lines = [line.decode("utf-8-sig").rstrip("\r\n") for line in raw]
+    body = [index for index, line in enumerate(lines) if not is_filler(line)][:_SAMPLE_ROWS]
+    if not body:
+        raise SkysieveError(f"{name} is empty; a table needs a line of column names.")
+    for separators in ("\t;|,", SPACES):
+        found = [layout for each in separators if (layout := _attempt(raw, lines, body, each))]
+        if found:
+            return max(found, key=lambda layout: layout.agreement)
+    return _single_column(raw, lines, body, name)
+
+
+def _attempt(raw: list[bytes], lines: list[str], body: list[int], separator: str) -> Layout | None:
+    rows = {index: cells_of(lines[index], separator) for index in body}
+    widths = Counter(len(cells) for cells in rows.values() if len(cells) > 1)
+    if not widths:
+        return None
+    width = max(widths, key=lambda each: (widths[each], each))
+    full = [index for index in body if len(rows[index]) == width]
+    used = [column for column in range(width) if any(rows[index][column] for index in full)]
+
+    def fits(cells: list[str]) -> bool:
+        # Blank cells at the end do not count; a title leaves most cells of its row blank.
+        filled = sum(map(bool, cells))
+        enough = 2 * filled > len(used) or (filled == 1 and not cells[0] and width == 2)
+        return len(cells) > used[-1] and not any(cells[width:]) and enough
+
+    header = next((index for index in body if fits(rows[index])), full[0])
+    names, below = rows[header], [rows[index] for index in full if index > header]
+    if not fits(names) or not _is_header(names, below):
+        comments = [index for index in range(header) if lines[index].lstrip().startswith("#")]
+        for index in reversed(comments):
+            text = lines[index].lstrip("# ")
+            cells = cells_of(text.replace("|", " ") if separator == SPACES else text, separator)
+            if fits(cells) and _is_header(cells, [names]):
+                header, names = index, cells
+                break
+        else:
+            return None
+    after = [index for index in body if index > header]
+    agreement = sum(index > header for index in full)
+    if 2 * agreement < len(after):
+        return None
+    hashed = [line for line in lines[header + 1 :] if line.startswith("#")]
+    hashed_rows = sum(len(cells_of(line, separator)) == width for line in hashed[:_SAMPLE_ROWS])
+    quoted = any(lines[index].startswith('"') for index in after)
+    spaced_quote = re.compile(f'{re.escape(separator)} +"[^{re.escape(separator)}]')
+    return Layout(
+        separator,
+        (names + [""] * width)[:width],
+        sum(map(len, raw[: header + 1])),
+        agreement,
+        hash_comments=not quoted and hashed_rows <= agreement,
+        padded=separator == SPACES or any(spaced_quote.search(lines[index]) for index in body),
+    )
+
+
+def _is_header(cells: list[str], below: list[list[str]]) -> bool:
+    """Names are mostly words, and do not have numbers wherever the next row has."""
+    filled = [cell for cell in cells if cell]
+    if 2 * sum(
+        any(map(str.isalpha, cell)) and not _NUMBER.fullmatch(cell) for cell in filled
+    ) < len(filled):
+        return False
+    pairs = zip(cells, below[0] if below else [], strict=False)
+    above_numbers = [cell for cell, value in pairs if cell and _NUMBER.fullmatch(value)]
+    return not above_numbers or not all(map(_NUMBER.fullmatch, above_numbers))
+
+
+def _single_column(raw: list[bytes], lines: list[str], body: list[int], name: str) -> Layout:
+    """A table of one column; anything else that has come this far has no usable header."""
+    first, last = lines[body[0]], lines[body[-1]]
+    separator = next((each for each in "\t;|," if len(cells_of(last, each)) > 1), SPACES)
+    names, values = cells_of(first, separator), cells_of(last, separator)
+    if len(cells_of(first, ",")) == 1 and _is_header(names, []):
+        spaced_numbers = len(names) > 1 and any(map(_NUMBER.fullmatch, values))
+        if separator == SPACES and not (spaced_numbers and len(values) > 1):
+            offset = sum(map(len, raw[: body[0] + 1]))
+            return Layout(",", cells_of(first, ","), offset, len(body), False, False)
+    if len(names) != len(values):
+        raise SkysieveError(
+            f"{name}: line {body[0] + 1} has {len(names)} names, but line {body[-1] + 1} has "
+            f"{len(values)} cells; give each column one name, and each row every cell."
+        )
+    raise SkysieveError(
+        f"{name}: no line of column names fits the rows (line {body[0] + 1} is {first[:60]!r}). "
+        "Add one, put a CDS table's ReadMe beside it, or name the format with --format."
+    )

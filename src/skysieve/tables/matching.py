@@ -1,0 +1,222 @@
+"""Find a catalogue's rows in other tables, by sky position or id, and take their labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from astropy.table import MaskedColumn, Table
+
+from skysieve.core.arrays import Array, Bools, Floats, Ints
+from skysieve.core.errors import SkysieveError
+from skysieve.tables.columns import origin, texts
+
+_SHIFTS = 8
+_SHIFT_ARCSEC = 30.0  # or ten radii, if that is more
+_NEIGHBOURS = 16
+
+
+@dataclass(frozen=True)
+class Matches:
+    """For each row, its counterpart among the others."""
+
+    index: Ints  # of the nearest other row, or -1
+    ambiguous: Bools  # several others fit this row, or its counterpart fits another row too
+    separation_arcsec: Floats  # NaN without a counterpart; 0 for a match by id
+    chance: float = 0.0  # rows that would match if the two tables were unrelated
+
+
+@dataclass(frozen=True)
+class LabelSet:
+    """One table of labels ("" where it has none), with ids or with positions in degrees."""
+
+    name: str
+    labels: Array
+    ra: Floats | None = None
+    dec: Floats | None = None
+    ids: Array | None = None
+
+
+@dataclass(frozen=True)
+class SetSummary:
+    name: str
+    labelled: int
+    matched: int
+    ambiguous: int
+    chance: float | None  # None for a match by id
+
+
+@dataclass(frozen=True)
+class MatchSummary:
+    rows: int
+    counts: dict[str, int]  # rows that were given each label
+    ambiguous: int
+    conflicting: int
+    sets: tuple[SetSummary, ...]
+
+    @property
+    def labelled(self) -> int:
+        return sum(self.counts.values())
+
+    def lines(self) -> list[str]:
+        classes = ", ".join(f"{count:,} {label}" for label, count in self.counts.items())
+        lines = [f"Labelled {self.labelled:,} of {self.rows:,} rows{classes and ': '}{classes}."]
+        for each in self.sets:
+            how = "by id" if each.chance is None else "by position"
+            line = f"{each.name} ({each.labelled:,} labels) matched {each.matched:,} rows {how}"
+            chance = "" if each.chance is None else f"; about {each.chance:.1f} would by chance"
+            lines.append(f"{line}{chance}.")
+        lines.append(
+            f"Left blank: {self.ambiguous:,} ambiguous (one label fits several rows) and "
+            f"{self.conflicting:,} conflicting (different labels fit one row)."
+        )
+        return lines
+
+
+def match_positions(
+    ra: Floats, dec: Floats, other_ra: Floats, other_dec: Floats, radius_arcsec: float
+) -> Matches:
+    """The nearest other position within the radius, all in degrees. Gaps match nothing."""
+    rows, others, separations, chance = _position_pairs(ra, dec, other_ra, other_dec, radius_arcsec)
+    return _nearest(len(ra), rows, others, separations, chance)
+
+
+def match_ids(ids: Array, other_ids: Array) -> Matches:
+    """The other row with the same id, as text, apart from case and spaces. Blanks match nothing."""
+    rows, others = _id_pairs(ids, other_ids)
+    return _nearest(len(ids), rows, others, np.zeros(len(rows)), 0.0)
+
+
+def attach_labels(
+    table: Table,
+    label_sets: Sequence[LabelSet],
+    *,
+    ra: Floats | None = None,
+    dec: Floats | None = None,
+    ids: Array | None = None,
+    radius_arcsec: float = 1.0,
+    column: str = "label",
+) -> tuple[Table, MatchSummary]:
+    """`table`, whose positions or ids are given, with one more column. Doubt leaves a blank.
+
+    A set is matched by position where both sides have one, and otherwise by id.
+    """
+    if taken := [name for name in table.colnames if name.casefold() == column.casefold()]:
+        raise SkysieveError(
+            f"{origin(table)} already has a column {taken[0]!r}; remove or rename it, so that "
+            "its labels are not overwritten."
+        )
+    spellings: dict[str, str] = {}
+    lowest, highest = np.full(len(table), np.iinfo(int).max), np.full(len(table), -1)
+    certain, summaries = np.zeros(len(table), bool), []
+    for each in label_sets:
+        codes = _codes(each.labels, spellings)
+        has = np.flatnonzero(codes >= 0)
+        chance = None
+        if not (ra is None or dec is None or each.ra is None or each.dec is None):
+            found = _position_pairs(ra, dec, each.ra[has], each.dec[has], radius_arcsec)
+            rows, others, _, chance = found
+        elif ids is not None and each.ids is not None:
+            # One pair for each id and label, however often the set repeats it.
+            pairs = np.rec.fromarrays([_folded(each.ids)[has], codes[has]])
+            has = has[np.unique(pairs, return_index=True)[1]]
+            rows, others = _id_pairs(ids, each.ids[has])
+        else:
+            raise SkysieveError(
+                f"{origin(table)} and {each.name} share neither sky positions nor ids; name them "
+                "with --column."
+            )
+        np.minimum.at(lowest, rows, codes[has][others])
+        np.maximum.at(highest, rows, codes[has][others])
+        alone = np.bincount(others)[others] == 1
+        certain[rows[alone]] = True
+        matched = len(np.unique(rows))
+        doubtful = matched - len(np.unique(rows[alone]))
+        summaries.append(SetSummary(each.name, int((codes >= 0).sum()), matched, doubtful, chance))
+    conflicting = highest > lowest
+    kept = certain & ~conflicting
+    labels = np.array([*spellings.values(), ""])[np.where(kept, highest, -1)]
+    result = Table(table, copy=False)
+    result[column] = MaskedColumn(labels, mask=~kept)
+    counts = {
+        str(k): int(n) for k, n in zip(*np.unique(labels[kept], return_counts=True), strict=True)
+    }
+    ambiguous = int(((highest >= 0) & ~certain & ~conflicting).sum())
+    return result, MatchSummary(
+        len(table), counts, ambiguous, int(conflicting.sum()), tuple(summaries)
+    )
+
+
+def _folded(values: Array) -> Array:
+    words = texts(Table({"id": values}, copy=False), "id")
+    return np.array([" ".join(word.casefold().split()) for word in words.tolist()], str)
+
+
+def _codes(labels: Array, spellings: dict[str, str]) -> Ints:
+    """Each label's position in `spellings`, which gains the first spelling of each new one."""
+    folded, first, rows = np.unique(_folded(labels), return_index=True, return_inverse=True)
+    written = texts(Table({"label": labels}, copy=False), "label")
+    for key, index in zip(folded.tolist(), first, strict=True):
+        if key:
+            spellings.setdefault(key, str(written[index]))
+    positions = {key: position for position, key in enumerate(spellings)}
+    return np.array([positions.get(key, -1) for key in folded.tolist()], int)[rows]
+
+
+def _nearest(count: int, rows: Ints, others: Ints, separations: Floats, chance: float) -> Matches:
+    order = np.lexsort((others, separations, rows))
+    best = order[np.unique(rows[order], return_index=True)[1]]
+    index, separation = np.full(count, -1), np.full(count, np.nan)
+    index[rows[best]], separation[rows[best]] = others[best], separations[best]
+    ambiguous = np.bincount(rows, minlength=count) > 1
+    ambiguous[rows[best]] |= np.bincount(others)[others[best]] > 1
+    return Matches(index, ambiguous, separation, chance)
+
+
+def _id_pairs(ids: Array, other_ids: Array) -> tuple[Ints, Ints]:
+    own, other = _folded(ids), _folded(other_ids)
+    order = np.argsort(other, kind="stable")
+    first, last = (np.searchsorted(other[order], own, side) for side in ("left", "right"))
+    counts = np.where(own == "", 0, np.minimum(last - first, _NEIGHBOURS))
+    rows = np.repeat(np.arange(len(own)), counts)
+    within = np.arange(len(rows)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return rows, order[first[rows] + within]
+
+
+def _position_pairs(
+    ra: Floats, dec: Floats, other_ra: Floats, other_dec: Floats, radius_arcsec: float
+) -> tuple[Ints, Ints, Floats, float]:
+    """Every pair within the radius with its separation, and the rows that match by chance."""
+    from scipy.spatial import KDTree
+
+    if not 0 < radius_arcsec <= 3600:
+        raise SkysieveError(
+            f"--radius is {radius_arcsec:g} arcsec; it must be above 0, up to 1 deg."
+        )
+    own_rows, own, _, _ = _unit_vectors(ra, dec)
+    other_rows, other, east, north = _unit_vectors(other_ra, other_dec)
+    tree, other_tree = (KDTree(each, balanced_tree=False) for each in (own, other))
+    chord = 2 * np.sin(np.radians(radius_arcsec / 3600) / 2)
+    if tree.count_neighbors(other_tree, chord) > _NEIGHBOURS * (len(own) + len(other)):
+        raise SkysieveError(
+            f"Within {radius_arcsec:g} arcsec, each source has many counterparts; lower --radius."
+        )
+    pairs = tree.sparse_distance_matrix(other_tree, chord, output_type="ndarray")
+    shift, chance = np.radians(max(_SHIFT_ARCSEC, 10 * radius_arcsec) / 3600), []
+    for angle in np.arange(_SHIFTS) * 2 * np.pi / _SHIFTS:
+        moved = np.cos(shift) * other + np.sin(shift) * (
+            np.cos(angle) * east + np.sin(angle) * north
+        )
+        found = tree.sparse_distance_matrix(KDTree(moved), chord, output_type="ndarray")
+        chance.append(len(np.unique(found["i"])))
+    separations = np.degrees(2 * np.arcsin(pairs["v"] / 2)) * 3600
+    return own_rows[pairs["i"]], other_rows[pairs["j"]], separations, float(np.mean(chance))
+
+
+def _unit_vectors(ra: Floats, dec: Floats) -> tuple[Ints, Floats, Floats, Floats]:
+    """The rows that have a position; their directions; and east and north at each."""
+    ra, dec = (np.ma.filled(np.ma.asarray(each, float), np.nan) for each in (ra, dec))
+    rows = np.flatnonzero((np.abs(ra) <= 360) & (np.abs(dec) <= 90))
+    ra, dec = np.radians(ra[rows]), np.radians(dec[rows])
+    direction = np.column_stack([np.cos(dec) * np.cos(ra), np.cos(dec) * np.sin(ra), np.sin(dec)])
+    east = np.column_stack([-np.sin(ra), np.cos(ra), np.zeros_like(ra)])
+    return rows, direction, east, np.cross(direction, east)
