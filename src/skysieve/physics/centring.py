@@ -34,6 +34,8 @@ def galaxy_frame(
     positions: Floats, velocities: Floats, masses: Floats, box_kpc: float | None = None
 ) -> Frame:
     """The frame in which the galaxy rests at the origin, with its spin along +z."""
+    if not len(masses):
+        raise SkysieveError("it has no stars; choose another galaxy.")
     centre = positions[0] + find_centre(wrapped(positions - positions[0], box_kpc), masses)
     offsets = wrapped(positions - centre, box_kpc)
     radii = lengths(offsets)

@@ -62,6 +62,9 @@ def galaxy_columns(
 def star_table(galaxies: list[Columns], solar_scale: str, **meta: str) -> Table:
     """One table of all the `galaxies`, which are emptied as it fills to spare memory."""
     counts = [len(galaxy["id"]) for galaxy in galaxies]
+    if any(galaxy["id"].dtype == np.uint64 for galaxy in galaxies):
+        for galaxy in galaxies:  # NumPy would join signed and unsigned ids as floats
+            galaxy["id"] = galaxy["id"].astype(np.uint64)
     columns = []
     for name, unit in UNITS.items():
         parts = [galaxy.pop(name, None) for galaxy in galaxies]
