@@ -4,7 +4,6 @@ import sys
 import numpy as np
 import pytest
 from scipy.linalg import block_diag, eigh
-from scipy.special import softmax
 from sklearn.linear_model import LinearRegression
 
 from skysieve.core.errors import SkysieveError
@@ -22,7 +21,7 @@ def plane(noise, seed=0):
     return layout @ tilt + rng.normal(0, noise, (1200, 6)), y, layout
 
 
-@pytest.mark.parametrize(("noise", "least"), [(0, 1 - 1e-9), (0.1, 0.9)])
+@pytest.mark.parametrize(("noise", "least"), [(0, 1 - 1e-9), (0.1, 0.95)])
 @pytest.mark.parametrize(
     "estimator", [LGMLVQ(rank=2), LGMLVQ(), GMLVQ(), GLVQ(), LVQEnsemble(members=2)], ids=str
 )
@@ -38,7 +37,8 @@ def test_the_map_solves_the_generalised_eigenproblem():
     X, y, _ = plane(0.5)
     model = LGMLVQ(rank=2).fit(X, y)
     chart = fit_chart(model.scorer_, X)
-    shares = softmax(-model.scorer_.distances(X)[:, 0] / chart.bandwidth, axis=1).T[..., None]
+    odds = 1 / (model.scorer_.distances(X).T + chart.bandwidth)
+    shares = (odds / odds.sum(axis=0)).mT
     local = np.einsum("jmf,ijf->jim", model.omegas_, X[:, None] - model.prototypes_)
     local = np.dstack([local, np.ones((4, len(X)))])
     U, D = np.hstack(shares * local), block_diag(*((shares * local).mT @ local))

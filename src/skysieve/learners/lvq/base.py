@@ -2,6 +2,7 @@
 
 import threading
 from abc import abstractmethod
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -19,7 +20,8 @@ from skysieve.learners.lvq.span import Span
 from skysieve.scorers.prototypes import Prototypes
 
 COUNT = Interval(Integral, 1, None, closed="left")
-SIGNIFICANT = 0.01  # ε of section 4.1, as a share of a matrix's trace
+SIGNIFICANT = 0.05  # ε of section 4.1, as a share of a matrix's largest eigenvalue
+PILOT_RANK, PILOT_STEPS = 32, 10
 # Steps scale with each axis's spread, for speed. The floor keeps faint axes from being blown up.
 VARIANCE_FLOOR = 0.5
 
@@ -126,17 +128,25 @@ class LVQ(Learner):
     def _fit_once(
         self, span: Span, X: Floats, y: Ints, weight: Floats, seed: int
     ) -> tuple[Descent, Fit]:
-        """One fit to rows in the coordinates of `span`; two if the first must choose the rank."""
+        """Fit to rows in the coordinates of `span`.
+
+        A low rank has many poor minima, so it starts from the leading directions of a wider fit.
+        """
         rows, rng = Blocks.of(X, y, weight), np.random.default_rng(seed)
-        descent = self._descent(span, self.rank)
-        fit = descent.run(rows, descent.start(X, y, weight, rng))
+        descent = pilot = self._descent(span, self.rank)
+        if self.rank == "auto":  # idle eigenvalues go on shrinking after the cost has settled
+            pilot = replace(descent, tol=0)
+        elif (wider := self._descent(span, PILOT_RANK)).rank > descent.rank:
+            pilot = replace(wider, max_iter=PILOT_STEPS)
+        fit = pilot.run(rows, pilot.start(X, y, weight, rng))
+        if pilot is descent:
+            return descent, fit
+        _, roots, axes = np.linalg.svd(fit.omegas, full_matrices=False)
         if self.rank == "auto":
-            _, roots, axes = np.linalg.svd(fit.omegas)
-            significant = roots**2 > SIGNIFICANT * (roots**2).sum(axis=1, keepdims=True)
-            descent = self._descent(span, max(1, int(significant.sum(axis=1).max())))
-            leading = (roots[..., None] * axes)[:, : descent.rank]
-            fit = descent.run(rows, Fit(fit.positions, leading))
-        return descent, fit
+            significant = roots**2 > SIGNIFICANT * roots[:, :1] ** 2
+            descent = self._descent(span, int(significant.sum(axis=1).max()))
+        leading = (roots[..., None] * axes)[:, : descent.rank]
+        return descent, descent.run(rows, Fit(fit.positions, leading))
 
     def _assemble(
         self, span: Span, descent: Descent, fits: list[Fit], vote: bool = False

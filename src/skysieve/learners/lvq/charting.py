@@ -65,7 +65,8 @@ def fit_chart(model: Prototypes, X: Floats, dimensions: int = 2) -> Chart:
 
 
 def _responsibilities(distances: Floats, bandwidth: float) -> Floats:
-    odds = np.exp((distances.min(axis=1, keepdims=True) - distances) / bandwidth)
+    """A Cauchy kernel. Under a Gaussian, a few far rows own a chart, and take over a whole axis."""
+    odds = 1 / (distances + bandwidth)
     return odds / odds.sum(axis=1, keepdims=True)
 
 

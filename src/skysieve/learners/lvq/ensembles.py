@@ -38,7 +38,7 @@ class LVQEnsemble(LVQ):
         activation: str = "softplus",
         steepness: float = 4.0,
         class_weight: dict[Any, float] | str | None = None,
-        max_iter: int = 40,
+        max_iter: int = 30,
         tol: float = 1e-5,
         random_state: Any = 0,
         n_jobs: int | None = None,
