@@ -81,7 +81,9 @@ def loss(parameters: Any, layout: Layout, x: Any, y: Any, weight: Any) -> Any:
         x = (_selu(x) if layer else x) @ parts[layer] + parts[layer + 1]
     if layout.widths[-1] == 1:
         return jnp.mean(weight * optax.sigmoid_binary_cross_entropy(x[:, 0], y))
-    return jnp.mean(weight * optax.softmax_cross_entropy(x, jax.nn.one_hot(y, layout.widths[-1])))
+    return jnp.mean(
+        weight * optax.softmax_cross_entropy(x, y[:, None] == np.arange(layout.widths[-1]))
+    )
 
 
 @partial(jax.jit, static_argnames="layout")

@@ -104,7 +104,7 @@ class _Trainer:
         width = -(-self.features // WIDTH_STEP) * WIDTH_STEP
         outputs = 1 if classes == 2 else classes
         self.layout = descent.Layout((width, *recipe.hidden, outputs), recipe.batch_norm)
-        self.batch = recipe.batch_size or (64 if len(index) < 50_000 else 512)
+        self.batch = recipe.batch_size or (64 if len(index) < 50_000 else 128)
         self.steps = -(-min(len(index), recipe.epoch_rows or len(index)) // self.batch)
         self.capacity = max(1, BUFFER_VALUES // (width * self.batch))
         self.order = _Shuffled(index, rng)
