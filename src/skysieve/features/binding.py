@@ -1,0 +1,122 @@
+"""A recipe matched to one table's columns: turns any chunk of that table into features."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from astropy.table import Table
+
+from skysieve.core.arrays import Array, Bools, Floats
+from skysieve.core.flags import Flag
+from skysieve.features.chemistry import Screen
+from skysieve.features.kinematics import FORMULAS, Motion
+from skysieve.features.uncertainty import Uncertainty
+from skysieve.tables.roles import Role, Roles
+from skysieve.tables.roles.values import clean
+
+_BLOCK = 8192  # rows whose features fit in the processor's cache while they are transposed
+
+
+class Step(NamedTuple):
+    """One feature: a kinematic formula, or a weighted sum of columns and a constant."""
+
+    terms: tuple[tuple[str, float], ...] = ()
+    constant: float = 0.0
+    formula: str = ""
+    exponent: bool = False  # whether the sum is a power of ten
+
+    def total(self, values: dict[str, Floats], rows: int) -> Floats:
+        total = np.full(rows, self.constant)
+        for column, weight in self.terms:
+            total += values[column] if weight == 1 else weight * values[column]
+        return 10**total if self.exponent else total
+
+
+UNOBSERVED = Step(constant=np.nan)
+
+
+@dataclass(frozen=True)
+class Measured:
+    X: Floats
+    flags: Array  # bits of core.flags.Flag
+    brightness: Floats | None
+    sentinels: dict[str, int]  # by column, where there were any
+    filled: dict[str, int]  # for each column that must not be blank throughout, its values
+
+
+@dataclass(frozen=True)
+class Binding:
+    roles: Roles
+    notes: tuple[str, ...]
+    steps: tuple[Step, ...]
+    brightness_step: Step | None
+    inputs: dict[str, Role]
+    needed: dict[str, str]  # column -> what to pass to --without; the other inputs may be blank
+    motion: Motion | None
+    screen: Screen
+    uncertainty: Uncertainty
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that `measure` reads."""
+        return tuple(dict.fromkeys((*self.inputs, *self.screen.columns)))
+
+    @property
+    def error_columns(self) -> tuple[str, ...]:
+        """The further columns that `perturbed` reads; none if the table gives no errors."""
+        return self.uncertainty.columns
+
+    @property
+    def unobserved(self) -> Bools:
+        return np.array(
+            [not (s.terms or s.formula or s.constant == s.constant) for s in self.steps]
+        )
+
+    def without_name(self, column: str) -> str:
+        """What to pass to `--without` to do without `column`."""
+        return self.needed.get(column, column)
+
+    def measure(self, table: Table) -> Measured:
+        """The features of each row, which depend on that row alone."""
+        values, flags, sentinels, filled = self.load(table)
+        brightness = self.brightness_step and self.brightness_step.total(values, len(table))
+        return Measured(self._matrix(values, len(table)), flags, brightness, sentinels, filled)
+
+    def perturbed(self, table: Table, draws: int) -> Iterator[Floats]:
+        """The features, `draws` times over, with the measurements moved within their errors."""
+        values = self.load(table)[0]
+        for moved in self.uncertainty.perturb(table, values, draws):
+            yield self._matrix(moved, len(table))
+
+    def load(self, table: Table) -> tuple[dict[str, Floats], Array, dict[str, int], dict[str, int]]:
+        """The inputs by column, clean and in their roles' units; then flags and counts."""
+        values, sentinels, filled = {}, {}, {}
+        flags = np.zeros(len(table), np.int16)
+        for column, role in self.inputs.items():
+            values[column], count, impossible = clean(table, role)
+            flags[impossible] |= int(Flag.IMPOSSIBLE_VALUE)
+            if count:
+                sentinels[column] = count
+            if column in self.needed:
+                filled[column] = len(table) - int(np.count_nonzero(np.isnan(values[column])))
+        self.screen.apply(table, values, flags)
+        if self.motion:
+            parallax = self.motion.columns.get("parallax", "")
+            self.motion.screen(values, self.uncertainty.sigma(parallax, values), flags)
+        return values, flags, sentinels, filled
+
+    def _matrix(self, values: dict[str, Floats], rows: int) -> Floats:
+        X = np.empty((rows, len(self.steps)))
+        with np.errstate(all="ignore"):
+            for start in range(0, rows, _BLOCK):
+                part = {name: each[start : start + _BLOCK] for name, each in values.items()}
+                block = X[start : start + _BLOCK]
+                space = self.motion.phase_space(part) if self.motion else None
+                for index, step in enumerate(self.steps):
+                    if space and step.formula:
+                        block[:, index] = FORMULAS[step.formula].compute(space)
+                    else:
+                        block[:, index] = step.total(part, len(block))
+                block[np.isinf(block)] = np.nan
+        return X

@@ -1,0 +1,188 @@
+"""The features that one table offers: by set, by name, and by default."""
+
+import itertools
+from functools import cached_property
+
+import numpy as np
+
+from skysieve.core.arrays import Bools
+from skysieve.core.errors import SkysieveError, suggest
+from skysieve.features import photometry
+from skysieve.features.kinematics import FORMULAS
+from skysieve.features.recipe import Feature
+from skysieve.features.source import Source
+from skysieve.tables.columns import find_column
+from skysieve.tables.roles import Role
+from skysieve.tables.roles.bands import parse, wavelength
+from skysieve.tables.roles.values import clean
+from skysieve.tables.roles.vocabulary import ABUNDANCES, GAIA_QUALITY, ORBIT, QUANTITIES
+
+KINEMATICS = {
+    "paper": ("R", "z", "v_phi", "sigma"),
+    "compact": ("log_r", "z_over_r", "v_phi", "sigma"),
+}
+_CHEMISTRY = ("feh", "alpha_fe", "feh_linear", "alpha_fe_linear")
+_FAMILIES = {"size": "sizes", "profile": "sizes", "host": "host", "age": "age", "M_G": "photometry"}
+_FAMILIES |= dict.fromkeys(ABUNDANCES, "chemistry") | dict.fromkeys(ORBIT, "kinematics")
+_FAMILIES |= dict.fromkeys(("id", "ra", "dec", "l", "b", "sky"), "sky")
+_EXTENDED = ("model", "cmodel", "auto", "kron", "petro")
+
+
+def derived(name: str) -> Feature:
+    """A kinematic or chemical feature, whichever columns it may come from."""
+    if name in FORMULAS:
+        formula = FORMULAS[name]
+        return Feature(name, formula.unit, "motion", (name,), formula.sources, "kinematics")
+    if name in (*_CHEMISTRY, "age"):
+        key = name.removesuffix("_linear")
+        kind, unit = ("role", QUANTITIES[key].unit or "") if key == name else ("linear", "")
+        return Feature(name, unit, kind, (key,), (key,), _FAMILIES[key])
+    raise SkysieveError(f"There is no feature {name!r}. {suggest(name, (*FORMULAS, *_CHEMISTRY))}")
+
+
+def in_bands(*bands: str, name: str = "") -> Feature:
+    family = "colors" if len(bands) == 2 else ""
+    return Feature(name or "-".join(bands), "mag", "bands", bands, bands, family)
+
+
+class Menu:
+    """`usable` holds the bands that defaults may draw on."""
+
+    def __init__(self, source: Source, style: str, usable: list[str]) -> None:
+        self.source, self.roles, self.style = source, source.roles, style
+        known = [band for band in usable if wavelength(band) < np.inf]
+        self.bands = [] if source.is_simulated else known if len(known) > 1 else usable
+        self._avoided = set(photometry.bands_of(self.roles)) - set(usable)
+        self._gaps: dict[str, Bools] = {}
+
+    def _blank_share(self, a: str, b: str) -> float | None:
+        path = [role for role, _ in photometry.route(self.roles, a, b, self._avoided)]
+        for role in path:
+            if role.column not in self._gaps:
+                self._gaps[role.column] = np.isnan(clean(self.source.table, role).values)
+        gaps = [self._gaps[role.column] for role in path]
+        return float(np.any(gaps, axis=0).sum() / max(1, len(gaps[0]))) if path else None
+
+    @cached_property
+    def brightness(self) -> str | None:
+        return photometry.reference_band(self.bands, self.roles, self._blank_share)
+
+    def of_column(self, role: Role) -> Feature:
+        """A column as a feature under its own name, matched by its role where that is safe."""
+        name, first = role.column, self.roles.all(role.key)[0] is role
+        if self.source.is_simulated and role.key in ("M_G", "color_BP-RP"):
+            return Feature(
+                name, "mag", "particle", role.bands or ("M_G",), ("photometry",), "photometry"
+            )
+        if role.kind in ("mag", "color") and first:
+            return in_bands(*role.bands, name=name)
+        if role.key in FORMULAS and role.key not in ORBIT:
+            return derived(role.key) if name == role.key else _renamed(derived(role.key), name)
+        family = _FAMILIES.get(role.kind, "")
+        by_role = first and role.kind not in (
+            "other",
+            "flag",
+            "error",
+            "pixel",
+            "length",
+            "id",
+            "mass",
+        )
+        sources = role.bands or (role.key if by_role and role.kind in QUANTITIES else name,)
+        kind, key = ("role", role.key) if by_role else ("columns", name)
+        return Feature(name, role.unit, kind, (key,), sources, family)
+
+    def _columns(self, *keys: str) -> list[Feature]:
+        return [self.of_column(self.roles.all(key)[0]) for key in keys if key in self.roles]
+
+    def colors(self) -> list[Feature]:
+        if self.style == "paper":
+            pairs = itertools.combinations(self.bands, 2)
+            return [in_bands(a, b) for a, b in pairs if self._blank_share(a, b) is not None]
+        pairs_ = photometry.independent_colors(self.bands, self._blank_share)
+        return [in_bands(a, b) for a, b in pairs_]
+
+    def sizes(self) -> list[Feature]:
+        roles = [
+            r for r in self.roles.of_kind("size", "profile") if not set(r.bands) & self._avoided
+        ]
+        roles.sort(key=lambda role: wavelength(role.bands[0]) if role.bands else np.inf)
+        return [*map(self.of_column, roles), *self._concentrations()]
+
+    def _concentrations(self) -> list[Feature]:
+        """A PSF magnitude less a total one, which is how many surveys give a source's size."""
+        found = []
+        for band in self.bands:
+            by_method = {role.method: role.column for role in self.roles.all(f"mag_{band}")}
+            total = next((by_method[m] for m in _EXTENDED if m in by_method), None)
+            point = by_method.get("psf") or next(
+                (c for m, c in by_method.items() if m.startswith("ap")), None
+            )
+            if point and total:
+                keys = (point, total)
+                found.append(Feature("-".join(keys), "mag", "columns", keys, (band,), "sizes"))
+        return found
+
+    def kinematics(self) -> list[Feature]:
+        orbit = self._columns(*ORBIT)
+        moving = self.source.axes == "cartesian" or "pmra" in self.roles or "pml" in self.roles
+        return orbit if orbit and not moving else [derived(name) for name in KINEMATICS[self.style]]
+
+    def chemistry(self) -> list[Feature]:
+        return [derived("feh"), derived("alpha_fe")]
+
+    def age(self) -> list[Feature]:
+        return [derived("age")]
+
+    def photometry(self) -> list[Feature]:
+        if self.source.is_simulated:
+            return self._columns("M_G", "color_BP-RP")
+        return [*self._columns("M_G"), in_bands("BP", "RP")]
+
+    def host(self) -> list[Feature]:
+        # The disc's fitted length places the solar torus; it is not among the paper's inputs.
+        return [self.of_column(r) for r in self.roles.of_kind("host") if r.key != "host_r_disc"]
+
+    def default(self, is_origin: bool) -> list[Feature]:
+        """Every recognised measurement that suits the job; the caller drops those it lacks."""
+        intrinsic = [*self.chemistry(), *self.age()]
+        if is_origin:
+            unplaced = (
+                []
+                if self.source.axes == "cartesian" or "radial_velocity" in self.roles
+                else self._columns("pmra", "pmdec")
+            )
+            return [*self.kinematics(), *unplaced, *intrinsic]
+        features = [*self.colors(), *self.sizes()]
+        if self.style == "compact" or not features:
+            features = [in_bands(self.brightness), *features] if self.brightness else features
+            features += self._columns(*GAIA_QUALITY, "parallax", "pmra", "pmdec")
+        return features + intrinsic
+
+    def by_name(self, word: str) -> Feature:
+        """A column, a derived feature, a magnitude or a colour."""
+        table, role = self.source.table, self.roles.by_column.get(word)
+        formed = word in _CHEMISTRY or (word in FORMULAS and self.source.axes)
+        if formed and not (role and (role.bands or role.kind in ("pixel", "redshift"))):
+            return derived(word)
+        if role is None and any(name.casefold() == word.casefold() for name in table.colnames):
+            role = self.roles.by_column.get(find_column(table, word))
+        if role:
+            return self.of_column(role)
+        present = photometry.bands_of(self.roles)
+        tokens = parsed.bands if (parsed := parse(word)) else (word,)
+        bands = [photometry.find_band(token, present) for token in tokens]
+        if all(bands):
+            return in_bands(*map(str, bands))
+        if word in FORMULAS:
+            return derived(word)
+        if word in self.roles:
+            return _renamed(self.of_column(self.roles.all(word)[0]), word)
+        known = (*table.colnames, *present, "colors", "sizes", "kinematics", "chemistry", *FORMULAS)
+        raise SkysieveError(
+            f"--features: {self.roles.place} has no column, band or feature {word!r}. {suggest(word, known)}"
+        )
+
+
+def _renamed(feature: Feature, name: str) -> Feature:
+    return Feature(name, feature.unit, feature.kind, feature.keys, feature.sources, feature.family)

@@ -1,0 +1,112 @@
+"""Range checks on a table's first rows. They may refuse a table, but never change a value."""
+
+import numpy as np
+
+from skysieve.core.arrays import Floats
+from skysieve.core.errors import SkysieveError
+from skysieve.features.binding import Binding
+from skysieve.features.recipe import Recipe
+from skysieve.features.source import Source
+from skysieve.tables.roles import Role
+from skysieve.tables.roles.values import clean
+
+_ROWS = 20_000
+_FEWEST = 5  # fewer odd values than this are bad rows, not a bad column
+_FEWEST_FOR_ROTATION = 20
+_WIDEST_COLOR = 12
+_FAINTEST_PARTICLE = -2
+
+
+def check_plausible(binding: Binding, recipe: Recipe, source: Source) -> None:
+    """Refuse columns whose values show that their role or unit is not what it seemed."""
+    head = (
+        source.table[:: max(1, len(source.table) // _ROWS)]
+        if len(source.table) > _ROWS
+        else source.table
+    )
+    for role in binding.inputs.values():
+        _check_column(role, *clean(head, role)[::2], source)
+    X = binding.measure(head).X
+    for feature, step, values in zip(recipe.features, binding.steps, X.T, strict=True):
+        columns = " and ".join(column for column, _ in step.terms)
+        middle = _median(values)
+        if feature.kind == "bands" and len(feature.keys) == 2 and abs(middle) > _WIDEST_COLOR:
+            raise SkysieveError(
+                f"{source.roles.place}: {feature.name}, from {columns}, is typically {middle:.3g}, "
+                "which no colour is. If a column is not photometry, say what it is, as in "
+                "--column redshift=z or --column other=NAME."
+            )
+        if feature.kind == "particle" and feature.keys == ("M_G",) and middle > _FAINTEST_PARTICLE:
+            raise SkysieveError(
+                f"{source.roles.place}: {columns} is typically {middle:.3g}, as for real stars, but "
+                "the model learnt it from simulated particles, which are whole populations with "
+                "M_G from about -13 to -5. Train without the photometry set."
+            )
+        if feature.keys == ("L_z",) and step.terms:
+            role = binding.inputs[step.terms[0][0]]
+            _check_rotation(values / 8, [role], source)  # 8 kpc is a star's usual radius
+    if binding.motion:
+        _check_phase_space(binding, binding.load(head)[0], source)
+
+
+def _median(values: Floats) -> float:
+    present = values[~np.isnan(values)]
+    return float(np.median(present)) if len(present) >= _FEWEST else np.nan
+
+
+def _refuse(role: Role, source: Source, fault: str) -> None:
+    unit = f" in {role.unit}" if role.unit else ""
+    raise SkysieveError(
+        f"{source.roles.place}: column {role.column!r} is read as the {role.text}{unit}, but "
+        f"{fault}. Give its unit with --column {role.key}={role.column}:UNIT, or name the right "
+        "column."
+    )
+
+
+def _check_column(role: Role, values: Floats, impossible: Floats, source: Source) -> None:
+    if len(impossible) >= max(_FEWEST, np.count_nonzero(~np.isnan(values))):
+        quantity = role.quantity
+        _refuse(role, source, f"most values lie outside {quantity.low:g} to {quantity.high:g}")
+    told = role.stated and ":" in "".join(
+        t for t in source.reading.columns.values() if role.column in t
+    )
+    own_unit = getattr(source.table[role.column], "unit", None) and role.kind == "distance"
+    if not (told or own_unit) and (size := _median(np.abs(values))) > role.quantity.typical:
+        _refuse(role, source, f"its typical value, {size:.4g}, is implausible")
+
+
+def _check_phase_space(binding: Binding, values: dict[str, Floats], source: Source) -> None:
+    assert binding.motion
+    part = {name: binding.inputs[column] for name, column in binding.motion.columns.items()}
+    if "distance" in part and "parallax" in part:
+        distance, parallax = values[part["distance"].column], values[part["parallax"].column]
+        product = _median(np.where(parallax > 0.5, distance * parallax, np.nan))
+        if product > 100 or product < 0.01:
+            _refuse(part["distance"], source, f"it is about {product:.3g} times 1 / parallax")
+    with np.errstate(all="ignore"):
+        space = binding.motion.phase_space(values)
+        radius, speed, v_phi = _median(space.r), _median(space.speed), space.L_z / space.R
+    if "speed" in part and _median(np.abs(values[part["speed"].column])) > 1500:
+        _refuse(part["speed"], source, "most values are too fast for stars of the Galaxy")
+    if "distance" in part and speed > 5000:
+        _refuse(part["distance"], source, f"the stars would then move at {speed:.0f} km/s")
+    if "x" in part and radius < 0.1:
+        _refuse(part["x"], source, f"half of the rows would then lie within {radius:.2g} kpc")
+    if "vx" in part:
+        _check_rotation(v_phi, [part["x"], part["vx"]], source)
+
+
+def _check_rotation(v_phi: Floats, mirrored: list[Role], source: Source) -> None:
+    """Refuse a disc that turns backwards: mirroring it unasked would tie a row to its file."""
+    v_phi = v_phi[~np.isnan(v_phi)]
+    if len(v_phi) < _FEWEST_FOR_ROTATION or any(role.stated for role in mirrored):
+        return
+    excess = np.mean(v_phi < 0) - 0.5
+    if np.median(v_phi) < -30 and excess > max(0.12, 2 / np.sqrt(len(v_phi))):
+        options = " ".join(f"--column {role.key}=-{role.column}" for role in mirrored)
+        raise SkysieveError(
+            f"{source.roles.place}: {0.5 + excess:.0%} of the rows have L_z < 0, but skysieve takes "
+            f"the disc to turn with L_z > 0. If the frame is the other way round, as astropy's is, "
+            f"mirror it with {options}. If the stars truly are retrograde, pass the same without "
+            "the minus signs."
+        )

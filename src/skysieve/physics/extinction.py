@@ -1,0 +1,29 @@
+"""How much Galactic dust dims each band."""
+
+from skysieve.core.errors import SkysieveError
+
+# A(band) / E(B-V), for E(B-V) as read from the map of Schlegel et al. (1998).
+_PER_REDDENING = {
+    # Schlafly & Finkbeiner (2011), Table 6, R_V = 3.1: SDSS, Landolt, PS1 y, UKIRT, and HST.
+    "u": 4.239, "g": 3.303, "r": 2.285, "i": 1.698, "z": 1.263,
+    "U": 4.334, "B": 3.626, "V": 2.742, "R": 2.169, "I": 1.505,
+    "Y": 1.087, "J": 0.709, "H": 0.449, "Ks": 0.302,
+    "F435W": 3.610, "F475W": 3.268, "F555W": 2.792, "F606W": 2.471, "F625W": 2.219,
+    "F775W": 1.629, "F814W": 1.526, "F850LP": 1.243, "F275W": 5.487, "F336W": 4.453,
+    "F438W": 3.623, "F110W": 0.881, "F125W": 0.726, "F160W": 0.512,
+    # Casagrande & VandenBerg (2018), for a turn-off star.
+    "G": 2.740, "BP": 3.374, "RP": 2.035,
+    # The Legacy Surveys' values, from Fitzpatrick (1999).
+    "W1": 0.184, "W2": 0.113, "W3": 0.0241, "W4": 0.0091,
+}  # fmt: skip
+
+
+def extinction_coefficient(band: str) -> float:
+    """The magnitudes of extinction in `band` for each magnitude of E(B-V)."""
+    if band not in _PER_REDDENING:
+        raise SkysieveError(
+            f"--ebv: the extinction of band {band!r} is not known (only of "
+            f"{', '.join(_PER_REDDENING)}). Correct each band with --offset BAND=MAG instead, or "
+            "say which band it is with --column mag_BAND=NAME."
+        )
+    return _PER_REDDENING[band]

@@ -1,0 +1,145 @@
+"""Photometric bands, and the names that catalogues give to magnitudes and colours."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from math import inf
+from typing import NamedTuple
+
+# Rough central wavelengths in microns. They serve only to put bands in order.
+_WAVELENGTH = {
+    "FUV": 0.15, "NUV": 0.23, "u": 0.355, "U": 0.365, "v": 0.385, "B": 0.44, "g": 0.475,
+    "BP": 0.51, "V": 0.55, "r": 0.62, "G": 0.625, "R": 0.65, "i": 0.76, "RP": 0.78, "I": 0.8,
+    "z": 0.9, "Y": 1.0, "J": 1.25, "H": 1.65, "Ks": 2.15, "W1": 3.4, "W2": 4.6, "W3": 12, "W4": 22,
+}  # fmt: skip
+_ONE_SPELLING = {band.casefold(): band for band in _WAVELENGTH if band.casefold() not in "ugriv"}
+_ONE_SPELLING |= {"k": "Ks", "gbp": "BP", "grp": "RP"}
+UNNAMED = "mag"  # the band of a catalogue made from one image
+
+BAND = r"f\d{3}(?:w2?|lp|m|n)|[fn]uv|g?[br]p|ks|w[1-4]|[ugrizybvjhk]"
+# Ways of measuring a magnitude, those that give the best colours first.
+_METHODS = ("dered", "model", "cmodel", "auto", "aper", "ap", "psf", "kron", "petro", "isocor",
+            "iso", "fiber", "total", "tot")  # fmt: skip
+_WORD = "|".join(_METHODS) + r"|magnitude|mag|mean|wavg|mpro|sdss|ps1|des|decam|hsc|lsst|cfht"
+_WORD += r"|acs|2mass|tmass|vista|wise|galex|gaia|ab|vega|obs|\d+"
+_PIECE = re.compile(rf"(?:{_WORD})*?(?P<band>{BAND})?(?:{_WORD})*|m", re.IGNORECASE)
+_GAIA = re.compile(r"(?:gaia(?:e?dr[23])?_)?phot_(g|bp|rp)_mean_mag(?:_corrected)?", re.IGNORECASE)
+_COLOR = re.compile(
+    rf"(?:colou?r[_ ]?)?\(?(?P<a>{BAND})0?(?:_?mag)?(?P<by> ?[-−–] ?|_minus_|[_.m]|)"
+    rf"(?P<b>{BAND})(?:_?mag)?\)?(?P<zero>_?[0o]|_dered)?(?:[_ ]colou?r)?",
+    re.IGNORECASE,
+)
+_RUN_TOGETHER = {"ug", "gr", "ri", "iz", "gi", "gz", "ui", "bv", "vi", "jk", "jh", "bprp"}
+
+
+class Photometry(NamedTuple):
+    bands: tuple[str, ...]  # one for a magnitude, two for a colour
+    method: str = ""  # such as "psf" or "aper4"
+    sure: bool = True  # False if only its neighbours can show that the name is photometry
+    spelt: bool = False  # True if the bands already have their own letter case
+
+
+def wavelength(band: str) -> float:
+    """A key that sorts bands from blue to red, with unknown ones last."""
+    if match := re.fullmatch(r"F(\d{3})[A-Z]+2?", band):
+        return int(match[1]) / (100 if int(match[1]) < 200 else 1000)
+    return _WAVELENGTH.get(band, inf)
+
+
+def method_rank(method: str) -> int:
+    """0 for a plain magnitude, and more for each less suitable way of measuring one."""
+    word = method.rstrip("0123456789")
+    return 1 + _METHODS.index(word) if word in _METHODS else len(_METHODS) * bool(method)
+
+
+def spelling(token: str) -> str:
+    """A band's usual name. Case is kept where it matters: g is not G, nor r R."""
+    if re.fullmatch(r"f\d{3}\w+", token, re.IGNORECASE):
+        return token.upper()
+    return _ONE_SPELLING.get(token.casefold(), token)
+
+
+def parse(name: str) -> Photometry | None:
+    """The magnitude or colour that `name` could stand for."""
+    name = name.strip().replace("'", "")
+    if match := _GAIA.fullmatch(name):
+        return Photometry((match[1].upper(),), spelt=True)
+    return _parse_color(name) or _parse_magnitude(name)
+
+
+def _parse_color(name: str) -> Photometry | None:
+    if re.fullmatch(BAND, name, re.IGNORECASE) or not (match := _COLOR.fullmatch(name)):
+        return None
+    a, b, by = match["a"], match["b"], match["by"].strip()
+    if a.casefold() == b.casefold() or (not by and (a + b).casefold() not in _RUN_TOGETHER):
+        return None
+    blue_first = wavelength(spelling(a.lower())) < wavelength(spelling(b.lower()))
+    gaia = {a.casefold(), b.casefold()} in ({"g", "bp"}, {"g", "rp"}, {"g", "gbp"}, {"g", "grp"})
+    if by not in ("-", "−", "–") and not (blue_first or gaia):
+        return None
+    if gaia:
+        return Photometry((spelling(a).upper(), spelling(b).upper()), spelt=True)
+    velocity = by == "_" and (a + b).casefold() in ("vr", "vy", "vz")
+    return Photometry((a, b), "dered" if match["zero"] else "", sure=bool(by) and not velocity)
+
+
+def _parse_magnitude(name: str) -> Photometry | None:
+    pieces = [_PIECE.fullmatch(piece) for piece in re.split(r"[_ .]+", name) if piece]
+    bands = [piece["band"] for piece in pieces if piece and piece["band"]]
+    folded = name.casefold()
+    sure = bool(re.search(r"mag|dered|mpro|^f\d{3}|^(j|h|ks?)_m$", folded))
+    if all(pieces) and (len(bands) == 1 or (not bands and "mag" in folded)):
+        rest = "_".join(p[0].replace(p["band"] or "\0", "", 1) for p in pieces if p).casefold()
+        rest = re.sub("2mass|ps1", "", rest)
+        method = next((word for word in sorted(_METHODS, key=len)[::-1] if word in rest), "")
+        method += "".join(re.findall(r"\d+", rest))
+        return Photometry(tuple(bands) or (UNNAMED,), "dered" if method == "0" else method, sure)
+    match = re.fullmatch(r"([a-z0-9.]{1,5})mag|mag_([a-z0-9]{1,5})", name, re.IGNORECASE)
+    if match and not re.search(
+        "^d|abs|lim|err|sig|zp|zero|min|max|bol", match[1] or match[2], re.I
+    ):
+        return Photometry((match[1] or match[2],), spelt=True)
+    return None
+
+
+def settle(found: Mapping[str, Photometry], certain: Collection[str]) -> dict[str, Photometry]:
+    """Keep the names that the rest of the table shows to be photometry, and spell their bands.
+
+    The columns in `certain` have a unit or a UCD that says so already.
+    """
+    pattern = {
+        name: name.casefold().replace(p.bands[0].casefold(), "*", 1) for name, p in found.items()
+    }
+    siblings = Counter(pattern[name] for name, each in found.items() if len(each.bands) == 1)
+    colors = [each for each in found.values() if len(each.bands) == 2]
+    in_colors = {band.casefold() for each in colors for band in each.bands}
+
+    def supported(name: str, each: Photometry) -> bool:
+        if len(each.bands) == 2:
+            return len(found) > 1 and "_" not in name
+        band = each.bands[0].casefold()
+        lone_g = band == "g" and any(other.sure for other in found.values())
+        return siblings[pattern[name]] > 1 or band in in_colors or lone_g
+
+    kept = {n: p for n, p in found.items() if p.sure or n in certain or supported(n, p)}
+    tokens = {band for each in kept.values() if not each.spelt for band in each.bands}
+    return {
+        name: each if each.spelt else each._replace(bands=tuple(in_company(b, tokens) for b in each.bands))
+        for name, each in kept.items()
+    }  # fmt: skip
+
+
+def in_company(token: str, tokens: Collection[str]) -> str:
+    """The band that `token` means beside `tokens`, in a header that may be all in one case."""
+    if token.casefold() not in tuple("ugriv") or token.swapcase() in tokens:
+        return spelling(token)
+    folded = {each.casefold() for each in tokens}
+    gaia, johnson = folded & {"bp", "rp", "gbp", "grp"}, folded & {"b", "v"}
+    if token in "vV":
+        return "v" if token == "v" and "g" in tokens and "b" not in folded else "V"
+    if token.isupper():
+        sloan = "G" in tokens and not gaia and any(each in tokens for each in "URIZ")
+        return token.lower() if sloan or ("Z" in tokens and not johnson and not gaia) else token
+    if token == "g":
+        return "G" if gaia and not any(each in tokens for each in "uriz") else "g"
+    return token.upper() if {"b", "v"} & set(tokens) and "g" not in folded else token

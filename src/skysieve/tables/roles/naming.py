@@ -1,0 +1,118 @@
+"""A first guess at one column's role, from its UCD, its unit and its name."""
+
+import re
+from typing import Any, NamedTuple
+
+from skysieve.tables.columns import GAP_WORDS, values_and_gaps
+from skysieve.tables.roles import vocabulary as known
+from skysieve.tables.roles.role import Role
+from skysieve.tables.roles.units import factor, split_unit, tidy
+
+_OLD_UCDS = {"pos_eq_ra_main": "pos.eq.ra", "pos_eq_dec_main": "pos.eq.dec", "id_main": "meta.id"}
+_WORDY = ("id", "ra", "dec", "sky", "solar_scale", "alpha_element")
+
+
+class Heading(NamedTuple):
+    """All that a column says about itself."""
+
+    column: str
+    bare: str  # the name without a unit
+    unit: str
+    ucd: str
+    description: str
+    form: str  # "text", "array", "bool" or "number"
+
+
+def heading(name: str, column: Any) -> Heading:
+    bare, unit = split_unit(name)
+    ucd = str((getattr(column.info, "meta", None) or {}).get("ucd") or "").strip().casefold()
+    unit = tidy(str(getattr(column, "unit", None) or "")) or unit
+    description = str(column.info.description or "")
+    return Heading(name, bare, unit, _OLD_UCDS.get(ucd, ucd), description, _form(column))
+
+
+def _form(column: Any) -> str:
+    if not hasattr(column, "dtype") or len(column.shape) > 1:
+        return "array"
+    if column.dtype.kind in "iufb":
+        return "bool" if column.dtype.kind == "b" else "number"
+    # A column of numbers with a stray word keeps its role, so that using it names that word.
+    values, gaps = values_and_gaps(column[:1000])
+    cells = [v.decode("latin-1") if isinstance(v, bytes) else str(v) for v in values[~gaps]]
+    words = [word for cell in cells if (word := cell.strip().casefold()) not in GAP_WORDS]
+    numeric = any(re.fullmatch(r"[-+−]?[.,]?\d[\d.,e+-]*", word) for word in words)
+    return "text" if words and not numeric else "number"
+
+
+def guess(head: Heading) -> Role:
+    """Any role but photometry and errors, which depend on the table's other columns."""
+    role = _by_name(head)
+    by_ucd = _by_ucd(head)
+    if by_ucd and by_ucd == role.kind and "meta.main" in head.ucd:
+        role = Role(head.column, role.kind, role.key, role.rank / 100)
+    elif by_ucd and by_ucd != role.kind and not _name_is_finer(role, by_ucd):
+        rank = 0.1 if "meta.main" in head.ucd else 20
+        role = size(head) if by_ucd == "size" else Role(head.column, by_ucd, by_ucd, rank)
+    if role.kind == "feh" and re.search("gsp-?(phot|spec)", head.description, re.IGNORECASE):
+        return Role(head.column, "m_h", "m_h")  # VizieR calls Gaia's [M/H] "[Fe/H]"
+    if head.form == "array" or (head.form == "text" and role.kind not in _WORDY):
+        return Role(head.column, head.form, head.form)
+    return Role(head.column, "flag", "flag") if head.form == "bool" else role
+
+
+def _name_is_finer(role: Role, by_ucd: str) -> bool:
+    """Archives give RUWE the UCD of an error, and a survey's named flag that of any code."""
+    finer = (*known.GAIA_QUALITY, "flag_sp", "aspcapflag", "snr", "sky", "host", "m_h")
+    return role.kind in finer or (by_ucd == "distance" and role.kind != "other")
+
+
+def _by_ucd(head: Heading) -> str | None:
+    if re.search(r";stat\.(?!mean|median)", head.ucd) or re.search(
+        "broad|disp|sini|template", head.bare, re.IGNORECASE
+    ):
+        return None
+    return next((kind for ucd, kind in known.UCDS.items() if head.ucd.startswith(ucd)), None)
+
+
+def _by_name(head: Heading) -> Role:
+    name, column = known.plain(head.bare), head.column
+    if head.bare.casefold() == "e(bp/rp)":
+        name = "phot_bp_rp_excess_factor"
+    elif head.bare.casefold() == "de-":
+        name = "de_sign"
+    elif name == "alpha":
+        name = "alpha_fe" if head.unit == "dex" else "ra" if head.unit == "deg" else name
+    elif name == "delta" and head.unit == "deg":
+        name = "dec"
+    # A hyphen marks a colour: J-R is no action, nor V-Z a velocity.
+    if re.fullmatch(r"\w{1,2}-\w{1,2}", head.bare):
+        return Role(column, "other", "other")
+    if found := known.look_up(name):
+        return Role(column, found[0], found[0], found[1])
+    if name.startswith("host_"):
+        return Role(column, "host", name)
+    if match := known.ABUNDANCE.fullmatch(name):
+        if match["c"] != "h" or len(match["a"]) > 1:  # k_h or y_h would be a colour
+            return Role(column, "abundance", f"{match['a']}_{match['b'] or match['c']}")
+    for kind, pattern in (("pixel", known.PIXEL), ("sky", known.SKY)):
+        if pattern.fullmatch(name):
+            return Role(column, kind, name if kind == "sky" else kind)
+    if known.FLAG.search(name):
+        return Role(column, "flag", "flag")
+    angular = head.unit == "pix" or factor(head.unit, "arcsec")
+    radius = re.fullmatch("r_?[eht]|rad(ius)?|diam(eter)?|(maj|min)(or)?_?axis", name)
+    if known.PROFILE.search(name):
+        return Role(column, "profile", f"size_{name}")
+    if known.SIZE.search(name) or (radius and (angular or factor(head.unit, "pc"))):
+        return size(head)
+    return Role(column, "other", "other")
+
+
+def size(head: Heading) -> Role:
+    """The role of a column that is known to be a size."""
+    name = known.plain(head.bare)
+    if factor(head.unit, "pc"):
+        return Role(head.column, "length", "length")
+    if re.search("psf_?fwhm|seeing|psf_?size", name):  # the night's, not the source's
+        return Role(head.column, "other", "other")
+    return Role(head.column, "size", f"size_{name}")

@@ -1,0 +1,125 @@
+"""The role of one column, and the roles of a whole table."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from skysieve.core.errors import SkysieveError
+from skysieve.tables.roles.vocabulary import FAMILIES, QUANTITIES, Quantity
+
+
+@dataclass(frozen=True)
+class Role:
+    """What one column holds. Its values times `scale` are in `unit`."""
+
+    column: str
+    kind: str  # a name in QUANTITIES or FAMILIES
+    key: str  # the role as `--column` names it, such as "ra", "mag_g" or "parallax_error"
+    rank: float = 0  # of the columns with one key, the lowest rank is used; -1 is the user's word
+    unit: str = ""
+    scale: float = 1.0
+    bands: tuple[str, ...] = ()
+    method: str = ""  # how a magnitude was measured, or the form that an error takes
+    of: str = ""  # the column that an error or a flag belongs to
+    doubt: str = ""
+
+    @property
+    def quantity(self) -> Quantity:
+        return QUANTITIES.get(self.kind) or FAMILIES[self.kind]
+
+    @property
+    def stated(self) -> bool:
+        return self.rank < 0
+
+    @property
+    def text(self) -> str:
+        if self.kind in ("mag", "color"):
+            return f"{self.quantity.text} {'-'.join(self.bands)}"
+        if self.kind in ("error", "flag") and self.key != self.kind:
+            return f"{self.kind} of {self.of or self.key.rpartition('_')[0].removeprefix('mag_')}"
+        return self.quantity.text
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The role of every column. Doubt is kept, and raised only when a job asks for that role."""
+
+    place: str
+    by_column: dict[str, Role]
+    _by_key: dict[str, list[Role]] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        by_key: dict[str, list[Role]] = {}
+        for role in sorted(self.by_column.values(), key=lambda r: (r.rank, r.method, r.column)):
+            by_key.setdefault(role.key, []).append(role)
+        object.__setattr__(self, "_by_key", by_key)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._by_key
+
+    def has(self, *keys: str) -> bool:
+        return all(key in self for key in keys)
+
+    def all(self, key: str) -> list[Role]:
+        """Every column with this role, the most trusted first."""
+        return self._by_key.get(key, [])
+
+    def of_kind(self, *kinds: str) -> list[Role]:
+        """The most trusted column for each role of these kinds, in an order set by names alone."""
+        return [roles[0] for _, roles in sorted(self._by_key.items()) if roles[0].kind in kinds]
+
+    def find(self, key: str) -> Role | None:
+        """The column to use for a role, if there is one. Doubt about it is an error."""
+        if key not in self:
+            return None
+        role = self._by_key[key][0]
+        if doubt := self._doubt(role):
+            raise SkysieveError(f"{self.place}: {doubt}")
+        return role
+
+    def without(self, columns: Collection[str]) -> "Roles":
+        return Roles(self.place, {n: r for n, r in self.by_column.items() if n not in columns})
+
+    def preferring(self, columns: Collection[str]) -> "Roles":
+        """These roles, with `columns` put before any rival that the user has not named."""
+        ahead = {
+            name: replace(role, rank=0) if name in columns else replace(role, rank=role.rank + 1)
+            for name, role in self.by_column.items()
+            if not role.stated
+        }
+        return Roles(self.place, self.by_column | ahead)
+
+    def _doubt(self, role: Role) -> str:
+        rivals = [
+            r.column for r in self.all(role.key) if (r.rank, r.method) == (role.rank, role.method)
+        ]
+        if len(rivals) < 2 or role.kind in ("id", "ra", "dec") or role.key == role.kind in FAMILIES:
+            return role.doubt
+        return (
+            f"{' and '.join(map(repr, rivals))} could each be the {role.text}; choose with "
+            f"--column {role.key}={rivals[0]}."
+        )
+
+    def _name(self, key: str) -> str | None:
+        return next((role.column for role in self.all(key) if not role.doubt), None)
+
+    @property
+    def id(self) -> str | None:
+        return self._name("id")
+
+    @property
+    def ra(self) -> str | None:
+        return self._name("ra")
+
+    @property
+    def dec(self) -> str | None:
+        return self._name("dec")
+
+    def describe(self) -> dict[str, str]:
+        """Each column's role in words, with any doubt about it; "" where it has none."""
+        words = {}
+        for name, role in self.by_column.items():
+            doubt = self._doubt(role)
+            words[name] = (
+                f"doubtful: {doubt}" if doubt else "" if role.kind == "other" else role.text
+            )
+        return words
