@@ -41,7 +41,7 @@ def mock_suite(stars: int = 40_000, galaxies: int = 8, seed: int = 0, *, suite: 
     """`stars` particles in all, shared among the galaxies by mass, in the columns of `extract`.
 
     Suite "b" has larger, heavier and hotter discs than "a", with more iron and less magnesium.
-    A seed gives the same galaxies at any number of stars.
+    A seed gives the same discs and satellite masses at any number of stars.
     """
     if suite not in SUITES:
         raise SkysieveError(f"There is no mock suite {suite!r}. {suggest(suite, SUITES)}")
