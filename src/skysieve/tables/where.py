@@ -13,7 +13,7 @@ from astropy.table import Table
 
 from skysieve.core.arrays import Bools, Floats
 from skysieve.core.errors import SkysieveError, suggest
-from skysieve.tables.columns import find_column, origin, texts, values_and_gaps
+from skysieve.tables.columns import find_column, numbers, origin, texts, values_and_gaps
 
 Numbers = Callable[[Table, str], Floats]
 Truth = tuple[Any, Any]  # where a condition is true and where it is false; at a gap, neither
@@ -70,7 +70,7 @@ class Where:
         """The columns that the expression reads."""
         return list(dict.fromkeys(self._parse(list(available_names), place)[1]))
 
-    def mask(self, table: Table, numbers: Numbers = columns.numbers) -> Bools:
+    def mask(self, table: Table, numbers: Numbers = numbers) -> Bools:
         """The rows where the expression is true. `numbers` may blank more cells than are masked."""
         tree, used = self._parse(table.colnames, origin(table))
         try:

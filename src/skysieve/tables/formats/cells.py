@@ -12,7 +12,7 @@ from skysieve.tables.columns import GAP_WORDS
 
 # In a column of text, "-", "?" and "none" may be values, so fewer spellings are gaps.
 _ANY_GAPS = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "null", "NULL", "None", "\\N"]
-_TEXT_GAPS = from_numpy(np.array([*_ANY_GAPS, "--", "---"]))
+_TEXT_GAPS = from_numpy(np.array([*_ANY_GAPS, *("-" * count for count in range(2, 80))]))
 _NUMBER_GAPS = from_numpy(np.array(sorted(GAP_WORDS)))
 _TRUTHS = from_numpy(np.array(["true", "false"]))
 

@@ -64,7 +64,7 @@ class DelimitedSource(Source):
 
     def _classified(self, blocks: Iterable[pa.Table]) -> tuple[dict[str, set[str]], int]:
         kinds: dict[str, set[str]] = {name: set() for name in self.every_name}
-        rows = 0
+        rows, last = 0, ""
         for block in blocks:
             rows += len(block)
             for (name, found), column in zip(kinds.items(), block.columns, strict=True):
@@ -72,11 +72,16 @@ class DelimitedSource(Source):
                     found |= cells.classify(column)
                 if "text" in found:
                     self._check_quotes(name, column)
+            last = block.column(0)[-1].as_py() if len(block) else last
+        if re.fullmatch(r"(?i)(grand )?(totals?|sum):?", last or ""):
+            raise SkysieveError(f"{self.name}: row {rows:,} is {last!r}, not a source; remove it.")
         return kinds, rows
 
     def _schema(self, kinds: dict[str, set[str]], names: list[str]) -> pa.Schema:
         types = cells.decide(kinds, self.layout.separator, self.name)
-        return pa.schema([(name, types[name]) for name in names])
+        units = zip(self.every_name, self.layout.units, strict=False)
+        notes = {name: {"unit": unit} for name, unit in units}
+        return pa.schema([pa.field(name, types[name], metadata=notes.get(name)) for name in names])
 
     @cached_property
     def _text_schema(self) -> pa.Schema:

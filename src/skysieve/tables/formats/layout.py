@@ -6,7 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from astropy.units import UnrecognizedUnit
+
 from skysieve.core.errors import SkysieveError
+from skysieve.tables.columns import GAP_WORDS
+from skysieve.tables.tidying import parse_unit
 
 SPACES = " "
 _SAMPLE_BYTES = 1 << 20
@@ -18,6 +22,7 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 class Layout:
     separator: str
     names: list[str]  # "" where a column has none
+    units: list[str]  # from a row below the names, if there is one
     offset: int  # of the byte after the header
     agreement: int  # sampled rows that have one cell for each name
     hash_comments: bool  # whether a row of full width that starts with # is a comment
@@ -86,6 +91,8 @@ def _attempt(raw: list[bytes], lines: list[str], body: list[int], separator: str
     agreement = sum(index > header for index in full)
     if 2 * agreement < len(after):
         return None
+    units = _units(below) if after and after[0] in full else []
+    last = after[0] if units else header
     hashed = [line for line in lines[header + 1 :] if line.startswith("#")]
     hashed_rows = sum(len(cells_of(line, separator)) == width for line in hashed[:_SAMPLE_ROWS])
     quoted = any(lines[index].startswith('"') for index in after)
@@ -93,7 +100,8 @@ def _attempt(raw: list[bytes], lines: list[str], body: list[int], separator: str
     return Layout(
         separator,
         (names + [""] * width)[:width],
-        sum(map(len, raw[: header + 1])),
+        units,
+        sum(map(len, raw[: last + 1])),
         agreement,
         hash_comments=not quoted and hashed_rows <= agreement,
         padded=separator == SPACES or any(spaced_quote.search(lines[index]) for index in body),
@@ -112,6 +120,18 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool:
     return not above_numbers or not all(map(_NUMBER.fullmatch, above_numbers))
 
 
+def _units(rows: list[list[str]]) -> list[str]:
+    """The first row, if it has no numbers, and has units above columns of numbers."""
+    if len(rows) < 2 or any(map(_NUMBER.fullmatch, rows[0])):
+        return []
+    texts = [cell.strip("[]() ") for cell in rows[0]]
+    texts = ["" if text.casefold() in GAP_WORDS else text for text in texts]
+    numeric = [any(_NUMBER.fullmatch(row[n]) for row in rows[1:]) for n in range(len(texts))]
+    given = [text for text, is_number in zip(texts, numeric, strict=True) if text and is_number]
+    known = sum(not isinstance(parse_unit(text), UnrecognizedUnit) for text in given)
+    return texts if 2 * known > len(given) else []
+
+
 def _single_column(raw: list[bytes], lines: list[str], body: list[int], name: str) -> Layout:
     """A table of one column; anything else that has come this far has no usable header."""
     first, last = lines[body[0]], lines[body[-1]]
@@ -121,7 +141,7 @@ def _single_column(raw: list[bytes], lines: list[str], body: list[int], name: st
         spaced_numbers = len(names) > 1 and any(map(_NUMBER.fullmatch, values))
         if separator == SPACES and not (spaced_numbers and len(values) > 1):
             offset = sum(map(len, raw[: body[0] + 1]))
-            return Layout(",", cells_of(first, ","), offset, len(body), False, False)
+            return Layout(",", cells_of(first, ","), [], offset, len(body), False, False)
     if len(names) != len(values):
         raise SkysieveError(
             f"{name}: line {body[0] + 1} has {len(names)} names, but line {body[-1] + 1} has "
