@@ -38,10 +38,12 @@ def write_votable(path: Path, tables: Iterable[pa.Table], meta: dict[str, str]) 
     _fit_types(table, path.name)
     document = votable.from_table(table)
     element = document.get_first_table()
-    for field in element.fields:
+    for field, column in zip(element.fields, table.itercols(), strict=True):
         if field.datatype == "bit":  # astropy's choice for booleans, which has no gap
             field.datatype = "boolean"
-            field.converter = converters.get_converter(field)
+        if column.ndim > 2:  # the standard lists the fastest axis first, and astropy last
+            field.arraysize = "x".join(map(str, column.shape[:0:-1]))
+        field.converter = converters.get_converter(field)
     for number, (key, value) in enumerate(meta.items()):
         text = re.sub(r"[\x00-\x1f]", " ", value)
         element.infos.append(tree.Info(ID=f"{_PREFIX}{number}", name=_PREFIX + key, value=text))
@@ -57,7 +59,7 @@ def _fit_types(table: Table, place: str) -> None:
             table[name] = column.astype(_NEAREST_TYPE[code])
         elif code[0] == "U" and re.search(
             r"[\x00-\x08\x0b-\x1f]",
-            "".join(np.ravel(column.data.data if hasattr(column, "mask") else column)),
+            "".join(np.ravel(np.asarray(column))),
         ):
             raise SkysieveError(
                 f"{place}: column {name!r} holds control characters, which XML cannot; write "
