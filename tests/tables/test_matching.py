@@ -36,6 +36,8 @@ def test_ids_are_exact():
     found = match_ids(np.array([big, big + 1, 3]), np.array([str(big + 1), "3", " 3", ""]))
     assert (found.index.tolist(), found.ambiguous.tolist()) == ([-1, 0, 1], [False, False, True])
     assert match_ids(np.array(["", "007"]), np.array(["", "7"])).index.tolist() == [-1, -1]
+    with pytest.raises(SkysieveError, match="lost digits"):
+        match_ids(np.array([big]), np.array([float(big), np.nan]))
 
 
 def test_doubtful_labels_are_left_blank_and_counted():

@@ -173,6 +173,9 @@ def test_limits(tmp_path, monkeypatch):
     (tmp_path / "wide.csv").write_text(",".join(f"c{n}" for n in range(limits.COLUMNS + 1)))
     with pytest.raises(SkysieveError, match="columns: 5,001 is past the limit"):
         read(tmp_path / "wide.csv")
+    (tmp_path / "long.csv").write_text("a,b\n" + "1,x\n" * 9999 + "1," + "x" * 99_999)
+    with pytest.raises(SkysieveError, match="a cell of 99,999 characters"):
+        read(tmp_path / "long.csv")
     monkeypatch.setattr(limits, "TABLE_UNPACKED_BYTES", 1000)
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(b"a,b\n" + b"1,2\n" * 1000))
     with pytest.raises(SkysieveError, match="when unpacked"):

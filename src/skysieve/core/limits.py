@@ -11,6 +11,7 @@ MODEL_FILE_BYTES = 1 << 30
 MODEL_UNPACKED_BYTES = 2 << 30
 TABLE_UNPACKED_BYTES = 8 << 30
 GATHERED_CELLS = 20_000_000
+PADDED_TEXT_CHARACTERS = 250_000_000
 
 
 def require_within(count: int, limit: int, what: str, remedy: str) -> None:

@@ -11,9 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from astropy.table import Table
 
+from skysieve.core import limits
 from skysieve.core.arrays import Array, Bools
 from skysieve.tables.columns import values_and_gaps
 from skysieve.tables.tidying import Notes, as_json, build_column, notes_of
+
+_LONG_TEXT = 1000
 
 
 def from_arrow(data: pa.Table) -> Table:
@@ -104,7 +107,11 @@ def _bytes(array: pa.Array) -> Array:
     _, offsets, data = array.cast(pa.large_binary()).buffers()
     ends = np.frombuffer(offsets, np.int64, array.offset + len(array) + 1)[array.offset :]
     lengths = np.diff(ends)
-    grid = np.zeros((len(array), lengths.max(initial=1)), np.uint8)
+    if (longest := int(lengths.max(initial=0))) > _LONG_TEXT:  # NumPy pads every cell to this
+        what = f"A text column has a cell of {longest:,} characters; its rows times that length"
+        remedy = "Shorten that cell, or drop its column."
+        limits.require_within(len(array) * longest, limits.PADDED_TEXT_CHARACTERS, what, remedy)
+    grid = np.zeros((len(array), longest or 1), np.uint8)
     used = np.arange(grid.shape[1]) < lengths[:, None]
     grid[used] = np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
     return grid.view(f"S{grid.shape[1]}")[:, 0]

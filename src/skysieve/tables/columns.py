@@ -72,7 +72,7 @@ def texts(table: Table, name: str) -> Array:
     values, gaps = _scalars(table, find_column(table, name))
     words = as_text(values)
     if values.dtype.kind == "f":
-        whole = (np.abs(values) < np.float64(2**63)) & (values == np.floor(values))
+        whole = (np.abs(values) < np.float64(2**53)) & (values == np.floor(values))
         words = np.where(whole, np.where(whole, values, 0).astype(np.int64).astype(str), words)
     words = np.where(gaps, "", words)
     return words.astype(f"U{np.strings.str_len(words).max(initial=1)}")

@@ -1,5 +1,6 @@
 """Find a catalogue's rows in other tables, by sky position or id, and take their labels."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from skysieve.tables.columns import origin, texts
 _SHIFTS = 8
 _SHIFT_ARCSEC = 30.0  # or ten radii, if that is more
 _NEIGHBOURS = 16
+_ROUNDED_ID = re.compile(r"\d(\.\d+)?e\+\d\d")
 
 
 @dataclass(frozen=True)
@@ -174,6 +176,13 @@ def _nearest(count: int, rows: Ints, others: Ints, separations: Floats, chance: 
 
 def _id_pairs(ids: Array, other_ids: Array) -> tuple[Ints, Ints]:
     own, other = _folded(ids), _folded(other_ids)
+    for words in (own, other):
+        suspects = words[np.strings.find(words, "e+") > 0].tolist()
+        if rounded := next(filter(_ROUNDED_ID.fullmatch, suspects), None):
+            raise SkysieveError(
+                f"The id {rounded} lost digits when it was saved as a floating-point number; "
+                "save the ids as integers or text, or match by position."
+            )
     order = np.argsort(other, kind="stable")
     first, last = (np.searchsorted(other[order], own, side) for side in ("left", "right"))
     counts = np.where(own == "", 0, np.minimum(last - first, _NEIGHBOURS))

@@ -75,7 +75,10 @@ class Writer:
         self.done: Future[None] = Future()
 
     def write(self, chunk: Chunk, added: Table | None = None) -> None:
-        """Append `chunk` with the columns of `added`, which replace any of the same name."""
+        """Append `chunk` with the columns of `added`, which replace any of the same name.
+
+        Both are encoded later, so do not change them afterwards.
+        """
         self.send((chunk, added))
 
     def send(self, item: tuple[Chunk, Table | None] | BaseException | None) -> None:

@@ -74,9 +74,8 @@ class FitsSource(Source):
         if "THEAP" in header:
             header["THEAP"] -= (total - stop + start) * width
         kind = fits.TableHDU if header["XTENSION"] == "TABLE" else fits.BinTableHDU
-        padding = bytes(RECORD)
         hdu = kind.fromstring(
-            b"".join((header.tostring().encode(), data, heap, padding)),
+            b"".join((header.tostring().encode(), data, heap, bytes(RECORD))),
             uint=True,
             character_as_bytes=True,
         )
@@ -94,14 +93,10 @@ def _decoded(hdu: Any, names: list[str] | None, place: str) -> Table:
         elif name in numbered and isinstance(table[name], np.ndarray):
             number, column = numbered[name]
             values, gaps = values_and_gaps(table[name])
-            if values.dtype.kind != "O":
-                gaps = (
-                    gaps | _stored_gaps(stored[name], column, hdu).reshape(gaps.shape or -1)
-                    if gaps.size and "X" not in column.format
-                    else gaps
-                )
-            elif "A" in column.format:
+            if values.dtype.kind == "O" and "A" in column.format:
                 values = np.array(["".join(cell) for cell in values], str)
+            elif values.dtype.kind != "O" and stored[name].size == gaps.size:
+                gaps = gaps | _stored_gaps(stored[name], column, hdu).reshape(gaps.shape)
             notes = _notes(hdu.header, number) | notes_of(table[name])
             table[name] = build_column(name, values, gaps, notes)
     table = tidy(table, place)

@@ -68,7 +68,8 @@ class ParquetSource(Source):
 def open_parquet(path: Path, name: str, hdu: object = None) -> ParquetSource:
     paths = _files(path, name) if path.is_dir() else [path]
     constants = _folder_columns([each.relative_to(path) for each in paths], name)
-    files, start = [], 0
+    files: list[Piece] = []
+    start = 0
     for index, each in enumerate(paths):
         place = str(Path(name) / each.relative_to(path))
         with read_errors(place), _opened(each) as opened:
