@@ -56,6 +56,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, form):
     ("text", "expected"),
     [
         ("id\nNGC 104\nNGC 288\n", {"id": ["NGC 104", "NGC 288"]}),
+        ("id\tg\nS\tN\na\t1\n", {"id": ["a"], "g": [1]}),
         ("id,g\n", {"id": [], "g": []}),
         (",g\n0,1.5\n", {"col1": [0], "g": [1.5]}),
         ("id,g\n#1,2\n#2,3\n", {"id": ["#1", "#2"], "g": [2, 3]}),

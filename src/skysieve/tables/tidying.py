@@ -55,6 +55,8 @@ def build_column(name: str, values: Array, gaps: Bools, notes: Notes) -> Column:
     """A column in native byte order, with stripped text, and with nothing left under its mask."""
     if values.dtype.kind in "Mm":
         values = np.where(np.isnat(values), "", values.astype(str))
+    if values.dtype.kind == "c":  # few formats have complex numbers, and all have pairs
+        values, gaps = np.stack([values.real, values.imag], -1), np.stack([gaps, gaps], -1)
     if values.dtype.kind in "SUT":
         values = as_text(values)
         gaps = gaps | (values == "")
@@ -104,7 +106,7 @@ def as_json(cells: Iterable[Any]) -> Array:
 def _plain_columns(name: str, column: Any) -> list[tuple[str, Any]]:
     if isinstance(column, np.ndarray) and not column.dtype.names:
         return [(name, column)]
-    if hasattr(type(column), "isot"):
+    if hasattr(column, "isot"):
         return [(name, Table({name: column.isot})[name])]
     parts = represent_mixins_as_columns(Table({name: column}, copy=False))
     return list(parts.columns.items())

@@ -124,6 +124,8 @@ def _units(rows: list[list[str]]) -> list[str]:
     """The first row, if it has no numbers, and has units above columns of numbers."""
     if len(rows) < 2 or any(map(_NUMBER.fullmatch, rows[0])):
         return []
+    if all(re.fullmatch(r"\d*[SN]", cell) for cell in rows[0]):  # RDB's row of types
+        return [""] * len(rows[0])
     texts = [cell.strip("[]() ") for cell in rows[0]]
     texts = ["" if text.casefold() in GAP_WORDS else text for text in texts]
     numeric = [any(_NUMBER.fullmatch(row[n]) for row in rows[1:]) for n in range(len(texts))]
