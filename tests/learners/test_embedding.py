@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
@@ -44,3 +47,13 @@ def test_repeated_rows_get_finite_places():
     model = UMAP(epochs=20).fit(X, y)
     assert np.isfinite(model.transform(X)).all()
     assert model.score(X, y) == 1
+
+
+def test_numba_has_its_cache_before_umap_is_imported():
+    """umap fails to import where Numba has nowhere to write, and `core.compiled` finds a place."""
+    program = (
+        "import sys, skysieve.learners.embedding\n"
+        "print('skysieve.core.compiled' in sys.modules, 'umap' in sys.modules)"
+    )
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.stdout.split() == ["True", "False"], run.stderr

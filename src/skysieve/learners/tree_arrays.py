@@ -73,7 +73,9 @@ def _assemble(
     """Part the libraries' nodes, numbered within each tree, into splits and leaves."""
     firsts = np.cumsum(sizes) - sizes
     splits = links[:, 0] >= 0
-    number = np.where(splits, np.cumsum(splits) - 1, -np.cumsum(~splits)).astype(np.int32)
+    number = np.where(splits, np.cumsum(splits) - 1, -np.cumsum(~splits, dtype=int)).astype(
+        np.int32
+    )
     return Trees(
         roots=number[firsts],
         children=number[(links + np.repeat(firsts, sizes)[:, None])[splits]],

@@ -30,14 +30,18 @@ def rows_of(X: Floats, width: int, dtype: type = np.float32) -> Array:
 @kernel()
 def softmax(scores: Floats) -> None:
     """Turn each row of scores into probabilities, in place."""
+    if scores.shape[1] == 2:  # the usual case needs only one exponential
+        for row in range(scores.shape[0]):
+            against = scores[row, 0] - scores[row, 1]
+            odds = math.exp(700.0 if against > 700 else against)
+            scores[row, 0], scores[row, 1] = odds / (1 + odds), 1 / (1 + odds)
+        return
     for row in range(scores.shape[0]):
         largest, total = -math.inf, 0.0
         for k in range(scores.shape[1]):
-            if scores[row, k] > largest:
-                largest = scores[row, k]
+            largest = scores[row, k] if scores[row, k] > largest else largest
         for k in range(scores.shape[1]):
-            below = scores[row, k] - largest
-            scores[row, k] = math.exp(below) if below else 1.0
+            scores[row, k] = math.exp(scores[row, k] - largest)
             total += scores[row, k]
         for k in range(scores.shape[1]):
             scores[row, k] /= total

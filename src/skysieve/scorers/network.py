@@ -19,13 +19,13 @@ from skysieve.scorers.kernels import is_array, rows_of, softmax
 SELU_SCALE = 1.0507009873554805
 SELU_ALPHA = 1.6732632423543772
 
-BLOCK = 128
+BLOCK = 256
 _GROUP = 8  # inputs that a unit takes in one sweep over the block
 _ALPHA = np.float32(SELU_ALPHA)
 _SERIES = tuple(
     np.float32(1 / (16**n * factorial)) for n, factorial in enumerate((1, 2, 6, 24, 120), 1)
 )
-_FLOOR, _ZERO, _TWO = np.float32(-17), np.float32(0), np.float32(2)
+_FLOOR, _ZERO, _ONE = np.float32(-17), np.float32(0), np.float32(1)
 
 
 @stored("network")
@@ -120,28 +120,25 @@ def _forward(
                     x[spare, k] = 0
             for unit in range(units[layer]):
                 bias = parameters[at]
-                for k in range(BLOCK):
-                    y[unit, k] = bias
                 for i in range(0, groups[layer] * _GROUP, _GROUP):
                     w = parameters[at + 1 + i :]
                     w0, w1, w2, w3, w4, w5, w6, w7 = w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]
                     for k in range(BLOCK):
-                        total = y[unit, k] + w0 * x[i, k] + w1 * x[i + 1, k]
+                        total = (y[unit, k] if i else bias) + w0 * x[i, k] + w1 * x[i + 1, k]
                         total = total + w2 * x[i + 2, k] + w3 * x[i + 3, k] + w4 * x[i + 4, k]
                         y[unit, k] = total + w5 * x[i + 5, k] + w6 * x[i + 6, k] + w7 * x[i + 7, k]
                 at += 1 + groups[layer] * _GROUP
                 if layer == last:
                     continue
                 for k in range(BLOCK):
-                    # exp(t) - 1 to 2e-7 with no call: a series at t / 16, then four doublings.
+                    # exp(t) to 1e-6 with no call: a series at t / 16, squared four times.
                     value = y[unit, k]
                     t = value if value > _FLOOR else _FLOOR
-                    e = t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * c5))))
-                    e *= e + _TWO
-                    e *= e + _TWO
-                    e *= e + _TWO
-                    e *= e + _TWO
-                    y[unit, k] = _ALPHA * e if value < _ZERO else value
+                    e = _ONE + t * (c1 + t * (c2 + t * (c3 + t * (c4 + t * c5))))
+                    e *= e
+                    e *= e
+                    e *= e
+                    y[unit, k] = _ALPHA * e * e - _ALPHA if value < _ZERO else value
             filled = units[layer]
         for unit in range(filled):
             column = scores.shape[1] - filled + unit
