@@ -69,9 +69,7 @@ class Binding:
 
     @property
     def unobserved(self) -> Bools:
-        return np.array(
-            [not (s.terms or s.formula or s.constant == s.constant) for s in self.steps]
-        )
+        return np.isnan([step.constant for step in self.steps])
 
     def without_name(self, column: str) -> str:
         """What to pass to `--without` to do without `column`."""

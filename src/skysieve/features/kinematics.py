@@ -22,8 +22,8 @@ LEAST_PARALLAX = 0.1
 FASTEST = 3000
 _NEAREST = 1e-3  # kpc; keeps the logarithm finite at the very centre
 
-POSITION = ("distance",)
-MOTION = ("radial_velocity", "pm", "distance")
+_PLACE, _IN_PLANE = ("x", "y", "z"), ("x", "y", "vx", "vy")
+_USABLE = "\0usable parallax"  # a key that no column can have
 
 
 class PhaseSpace:
@@ -61,28 +61,34 @@ class PhaseSpace:
 
 class Formula(NamedTuple):
     unit: str
-    sources: tuple[str, ...]
+    axes: tuple[str, ...]
     compute: Callable[[PhaseSpace], Floats]
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The observables behind it, as `--without` names them."""
+        moves = any(axis.startswith("v") for axis in self.axes)
+        return ("radial_velocity", "pm", "distance") if moves else ("distance",)
 
 
 FORMULAS = {
-    "x": Formula("kpc", POSITION, lambda s: s.x),
-    "y": Formula("kpc", POSITION, lambda s: s.y),
-    "z": Formula("kpc", POSITION, lambda s: s.z),
-    "r": Formula("kpc", POSITION, lambda s: s.r),
-    "R": Formula("kpc", POSITION, lambda s: s.R),
-    "log_r": Formula("", POSITION, lambda s: np.log10(np.maximum(s.r, _NEAREST))),
-    "z_over_r": Formula("", POSITION, lambda s: np.abs(s.z) / np.maximum(s.r, _NEAREST)),
-    "vx": Formula("km / s", MOTION, lambda s: s.vx),
-    "vy": Formula("km / s", MOTION, lambda s: s.vy),
-    "vz": Formula("km / s", MOTION, lambda s: s.vz),
-    "v_R": Formula("km / s", MOTION, lambda s: s.v_R),
-    "v_phi": Formula("km / s", MOTION, lambda s: s.L_z / s.R),
-    "sigma": Formula("km / s", MOTION, lambda s: np.sqrt(s.v_R * s.v_R + s.vz * s.vz)),
-    "L_z": Formula("km kpc / s", MOTION, lambda s: s.L_z),
-    "lz_over_rv": Formula("", MOTION, lambda s: s.L_z / (s.r * s.speed)),
-    "energy": Formula("km2 / s2", MOTION, lambda s: s.energy),
-    "circularity": Formula("", MOTION, lambda s: s.L_z / potential.circular_momentum(s.energy)),
+    "x": Formula("kpc", ("x",), lambda s: s.x),
+    "y": Formula("kpc", ("y",), lambda s: s.y),
+    "z": Formula("kpc", ("z",), lambda s: s.z),
+    "r": Formula("kpc", _PLACE, lambda s: s.r),
+    "R": Formula("kpc", ("x", "y"), lambda s: s.R),
+    "log_r": Formula("", _PLACE, lambda s: np.log10(np.maximum(s.r, _NEAREST))),
+    "z_over_r": Formula("", _PLACE, lambda s: np.abs(s.z) / np.maximum(s.r, _NEAREST)),
+    "vx": Formula("km / s", ("vx",), lambda s: s.vx),
+    "vy": Formula("km / s", ("vy",), lambda s: s.vy),
+    "vz": Formula("km / s", ("vz",), lambda s: s.vz),
+    "v_R": Formula("km / s", _IN_PLANE, lambda s: s.v_R),
+    "v_phi": Formula("km / s", _IN_PLANE, lambda s: s.L_z / s.R),
+    "sigma": Formula("km / s", (*_IN_PLANE, "vz"), lambda s: np.sqrt(s.v_R * s.v_R + s.vz * s.vz)),
+    "L_z": Formula("km kpc / s", _IN_PLANE, lambda s: s.L_z),
+    "lz_over_rv": Formula("", CARTESIAN, lambda s: s.L_z / (s.r * s.speed)),
+    "energy": Formula("km2 / s2", CARTESIAN, lambda s: s.energy),
+    "circularity": Formula("", CARTESIAN, lambda s: s.L_z / potential.circular_momentum(s.energy)),
 }
 
 
@@ -139,6 +145,3 @@ class Motion:
             part.get("pm_lat", gap), np.where(np.abs(speed) <= FASTEST, speed, np.nan),
         )  # fmt: skip
         return PhaseSpace(to_galactocentric(self.frame, *seen), part)
-
-
-_USABLE = "\0usable parallax"  # a key that no column can have

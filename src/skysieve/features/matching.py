@@ -1,36 +1,64 @@
 """Match a recipe to a table: by name, role and unit, never by position."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from dataclasses import replace
 
 from astropy.table import Table
 
-from skysieve.core.errors import SkysieveError, suggest
-from skysieve.features import chemistry, photometry
+from skysieve.core.arrays import Floats
+from skysieve.core.errors import SkysieveError
+from skysieve.features import chemistry, options
 from skysieve.features.binding import UNOBSERVED, Binding, Step
-from skysieve.features.kinematics import MOTION, Motion
-from skysieve.features.planning import Planner
+from skysieve.features.kinematics import Motion
+from skysieve.features.plans import Planner, plan
 from skysieve.features.plausibility import check_plausible
 from skysieve.features.reading import Reading, Sun
 from skysieve.features.recipe import Feature, Recipe
 from skysieve.features.source import SKY_AXES, Absent, Source
 from skysieve.features.uncertainty import Uncertainty
+from skysieve.tables.columns import find_column
 from skysieve.tables.roles import Roles, recognise
-from skysieve.tables.roles.stated import parse_role, split_statement
-from skysieve.tables.roles.vocabulary import ABUNDANCES, look_up, plain
+from skysieve.tables.roles.stated import split_statement
+from skysieve.tables.roles.vocabulary import ABUNDANCES
 
-SETS = ("colors", "sizes", "kinematics", "chemistry", "age", "photometry", "host")
-_SPOKEN = {"colours": "colors", "proper_motion": "pm", "mg_fe": "alpha_fe"}
-_PART_OF = {"pmra": "pm", "pmdec": "pm", "pml": "pm", "pmb": "pm", "parallax": "distance"}
 _LARGEST_RELATIVE_MODULUS = 10
 
 
 def bind(recipe: Recipe, table: Table, reading: Reading) -> Binding:
     """`Recipe.bind`."""
     source = Source(table, _roles(recipe, table, reading), reading)
+    for role in source.roles.by_column.values():
+        if role.stated and not source.was_stated(role):
+            source.note(f"--column {role.key}={recipe.stated[role.key]} holds, as in training.")
     _check_corrections(recipe, source)
+    return checked_binding(recipe, source)
+
+
+def checked_binding(recipe: Recipe, source: Source) -> Binding:
     binding = assemble(recipe, source)
     check_plausible(binding, recipe, source)
     return binding
+
+
+def own_recipe(features: Sequence[Feature], source: Source) -> Recipe:
+    """A recipe for `features` in the table's own terms: its solar scale and its α element."""
+    table, roles, reading = source.table, source.roles, source.reading
+    element = chemistry.recorded(table, roles, "alpha_element")
+    general = roles.all("alpha_fe")
+    if "mg_fe" in roles and not (general and (element or general[0].stated)):
+        element = "Mg"
+    scale = chemistry.scale_of(table, roles, reading)
+    return Recipe(
+        tuple(features), None, False, {}, {}, scale, element, reading.distance_modulus,
+        bool(reading.ebv),
+    )  # fmt: skip
+
+
+def measure_features(features: Sequence[Feature], source: Source, checked: bool = False) -> Floats:
+    """The matrix of `features` for the whole table, whatever `--without` says."""
+    source = replace(source, reading=replace(source.reading, without=()), notes=[])
+    binding = (checked_binding if checked else assemble)(own_recipe(features, source), source)
+    return binding.measure(source.table).X
 
 
 def _roles(recipe: Recipe, table: Table, reading: Reading) -> Roles:
@@ -51,19 +79,18 @@ def _roles(recipe: Recipe, table: Table, reading: Reading) -> Roles:
 
 def _check_corrections(recipe: Recipe, source: Source) -> None:
     learnt, given = recipe.distance_modulus or 0, source.reading.distance_modulus
-    absolute, now_absolute = (
-        abs(each or 0) > _LARGEST_RELATIVE_MODULUS for each in (learnt, given)
-    )
+    absolute = abs(learnt) > _LARGEST_RELATIVE_MODULUS
+    now_absolute = abs(given or 0) > _LARGEST_RELATIVE_MODULUS
     if recipe.brightness and absolute and given is None:
         raise SkysieveError(
             f"The model learnt absolute magnitudes, at a distance modulus of {learnt:g}. Give that "
-            f"of {source.roles.place} with --distance-modulus (0 if its magnitudes are absolute)."
+            f"of {source.roles.place} with --distance-modulus (0 if they are absolute already)."
         )
     if recipe.brightness and now_absolute and not absolute:
         raise SkysieveError(
-            f"The model learnt apparent magnitudes, so --distance-modulus {given:g} would put every "
-            "row far outside them. Train with the training field's --distance-modulus, or give "
-            "here only the difference between the two fields."
+            f"The model learnt apparent magnitudes, so --distance-modulus {given:g} would put "
+            "every row far outside them. Train with the training field's --distance-modulus, or "
+            "give here only the difference between the two fields."
         )
     if recipe.dereddened and source.reading.ebv is None:
         source.note(
@@ -75,13 +102,21 @@ def _check_corrections(recipe: Recipe, source: Source) -> None:
 def assemble(recipe: Recipe, source: Source) -> Binding:
     """The binding, before any look at the table's values."""
     reading = source.reading
-    without = resolve("--without", reading.without, recipe.features, source.roles, recipe)
-    planner = Planner(recipe, source, without, _offsets(recipe, source))
-    steps = tuple(planner.plan(feature) for feature in recipe.features)
+    if isinstance(reading.ebv, str):
+        find_column(source.table, reading.ebv)
+    band = recipe.brightness
+    magnitude = [Feature(f"mag_{band}", "mag", "bands", (band,), (band,), "")] if band else []
+    every = [*recipe.features, *magnitude]
+    without = options.resolve("--without", reading.without, every, source.roles, recipe.learnt_from)
+    planner = Planner(recipe, source, without, options.offsets(every, source))
+    # Particle photometry goes first: on real stars, no other fault is worth mending before it.
+    order = sorted(recipe.features, key=lambda feature: feature.kind != "particle")
+    planned = {feature: plan(planner, feature) for feature in order}
+    steps = tuple(planned[feature] for feature in recipe.features)
     if all(step is UNOBSERVED for step in steps):
         raise SkysieveError(f"--without {','.join(reading.without)} leaves no feature to go by.")
     needed = dict(planner.needed)
-    brightness = _brightness(recipe, planner)
+    brightness = _brightness(planner, magnitude[0]) if magnitude else None
     motion = _motion(recipe, planner)
     uncertainty = Uncertainty.of(planner.inputs, source.roles)
     if motion and (parallax := motion.columns.get("parallax")):
@@ -95,81 +130,11 @@ def assemble(recipe: Recipe, source: Source) -> Binding:
     )  # fmt: skip
 
 
-def resolve(
-    option: str,
-    words: Collection[str],
-    features: Collection[Feature],
-    roles: Roles,
-    recipe: Recipe | None = None,
-) -> set[str]:
-    """The features, sets, bands and quantities that `words` name. An unknown word is an error."""
-    sources = {source for feature in features for source in feature.sources}
-    bands = {key for f in features if f.kind == "bands" for key in f.keys}
-    bands |= {*photometry.bands_of(roles), *filter(None, [recipe and recipe.brightness])}
-    known = {*SETS, *sources, *bands, *(feature.name for feature in features)}
-    by_column = {name: key for key, name in (recipe.learnt_from if recipe else {}).items()}
-    by_column |= {
-        name: role.key
-        for name, role in roles.by_column.items()
-        if role.key != role.kind or role.quantity.names
-    }
-    by_column |= {name: name for name in roles.by_column if name not in by_column}
-    by_folded = {name.casefold(): key for name, key in by_column.items()}
-    resolved = set()
-    for word in words:
-        key = by_column.get(word) or by_folded.get(word.casefold())
-        key = key or next(iter(look_up(plain(word)) or ()), None)
-        names = {word} & known or {name for name in known if name.casefold() == word.casefold()}
-        if not names and (band := photometry.find_band(word, bands)):
-            names = {band}
-        if not names and (key or word.casefold() in _SPOKEN):
-            key = _SPOKEN.get(key or word.casefold(), key) or word
-            names = {key.removeprefix("mag_").removeprefix("color_")}
-            names |= {f.name for f in features if key in f.keys}
-            names = names if names & known or word in by_column or key in sources else set()
-            names = names or ({_PART_OF[key]} & sources if key in _PART_OF else set())
-        if not names:
-            raise SkysieveError(
-                f"{option} {word}: there is no such band, column, feature or set. "
-                f"{suggest(word, sorted(known))}"
-            )
-        resolved |= names | {_PART_OF[name] for name in names if name in _PART_OF}
-    return resolved
-
-
-def _offsets(recipe: Recipe, source: Source) -> dict[str, float]:
-    """`--offset`, by band or by the role of an abundance."""
-    roles = source.roles
-    bands = {
-        *photometry.bands_of(roles),
-        *(k for f in recipe.features if f.kind == "bands" for k in f.keys),
-    }
-    abundances = {role.column: role.key for role in roles.of_kind(*ABUNDANCES)}
-    keys = {*abundances.values(), *(f.keys[0] for f in recipe.features if f.family == "chemistry")}
-    offsets = {}
-    for word, value in source.reading.offsets.items():
-        role = roles.by_column.get(word)
-        key = role.bands[0] if role and role.kind == "mag" else photometry.find_band(word, bands)
-        if key is None:
-            try:
-                key = abundances.get(word) or parse_role(word)[1]
-            except SkysieveError:
-                key = word
-        if key not in bands | keys:
-            raise SkysieveError(
-                f"--offset {word}: {roles.place} has no such band or abundance. "
-                f"{suggest(word, sorted(bands | keys))}"
-            )
-        offsets[key] = value
-    return offsets
-
-
-def _brightness(recipe: Recipe, planner: Planner) -> Step | None:
-    if not (band := recipe.brightness):
-        return None
+def _brightness(planner: Planner, magnitude: Feature) -> Step | None:
     try:
-        step = planner.plan(Feature(f"mag_{band}", "mag", "bands", (band,), (band,), ""))
+        step = plan(planner, magnitude)
     except Absent:
+        band = magnitude.keys[0]
         planner.source.note(f"There is no {band} magnitude, so brightness is not allowed for.")
         return None
     return None if step is UNOBSERVED else step
@@ -189,7 +154,7 @@ def _motion(recipe: Recipe, planner: Planner) -> Motion | None:
         f"The Sun is {sun.distance:g} kpc from the Galactic centre and {1000 * sun.height:g} pc "
         f"above the plane, moving at ({sun.vx:g}, {sun.vy:g}, {sun.vz:g}) km/s."
     )
-    moves = any(feature.sources == MOTION for feature in recipe.features)
+    moves = any("pm" in feature.sources for feature in recipe.features)
     frame = galactocentric(*sun, source.axes)
     return Motion(planner.parts, frame, source.reading.parallax_zero_point, moves)
 

@@ -1,6 +1,7 @@
 """The features that one table offers: by set, by name, and by default."""
 
 import itertools
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +26,7 @@ _CHEMISTRY = ("feh", "alpha_fe", "feh_linear", "alpha_fe_linear")
 _FAMILIES = {"size": "sizes", "profile": "sizes", "host": "host", "age": "age", "M_G": "photometry"}
 _FAMILIES |= dict.fromkeys(ABUNDANCES, "chemistry") | dict.fromkeys(ORBIT, "kinematics")
 _FAMILIES |= dict.fromkeys(("id", "ra", "dec", "l", "b", "sky"), "sky")
+_BY_NAME_ONLY = ("other", "text", "array", "flag", "error", "pixel", "length", "id", "mass")
 _EXTENDED = ("model", "cmodel", "auto", "kron", "petro")
 
 
@@ -69,26 +71,18 @@ class Menu:
 
     def of_column(self, role: Role) -> Feature:
         """A column as a feature under its own name, matched by its role where that is safe."""
-        name, first = role.column, self.roles.all(role.key)[0] is role
-        if self.source.is_simulated and role.key in ("M_G", "color_BP-RP"):
-            return Feature(
-                name, "mag", "particle", role.bands or ("M_G",), ("photometry",), "photometry"
-            )
+        name, first = role.column, self.roles.is_used(role)
+        if self.source.is_simulated and role.kind in ("M_G", "mag", "color"):
+            keys = role.bands or ("M_G",)
+            return Feature(name, "mag", "particle", keys, ("photometry",), "photometry")
         if role.kind in ("mag", "color") and first:
             return in_bands(*role.bands, name=name)
         if role.key in FORMULAS and role.key not in ORBIT:
-            return derived(role.key) if name == role.key else _renamed(derived(role.key), name)
+            return replace(derived(role.key), name=name)
         family = _FAMILIES.get(role.kind, "")
-        by_role = first and role.kind not in (
-            "other",
-            "flag",
-            "error",
-            "pixel",
-            "length",
-            "id",
-            "mass",
-        )
+        by_role = first and role.kind not in _BY_NAME_ONLY
         sources = role.bands or (role.key if by_role and role.kind in QUANTITIES else name,)
+        sources = ("pm",) if role.kind in ("pmra", "pmdec") else sources
         kind, key = ("role", role.key) if by_role else ("columns", name)
         return Feature(name, role.unit, kind, (key,), sources, family)
 
@@ -99,8 +93,8 @@ class Menu:
         if self.style == "paper":
             pairs = itertools.combinations(self.bands, 2)
             return [in_bands(a, b) for a, b in pairs if self._blank_share(a, b) is not None]
-        pairs_ = photometry.independent_colors(self.bands, self._blank_share)
-        return [in_bands(a, b) for a, b in pairs_]
+        chosen = photometry.independent_colors(self.bands, self.roles, self._blank_share)
+        return [in_bands(a, b) for a, b in chosen]
 
     def sizes(self) -> list[Feature]:
         roles = [
@@ -143,16 +137,22 @@ class Menu:
         # The disc's fitted length places the solar torus; it is not among the paper's inputs.
         return [self.of_column(r) for r in self.roles.of_kind("host") if r.key != "host_r_disc"]
 
+    @property
+    def recognises_anything(self) -> bool:
+        """Whether the table has a default measurement, even one that was then set aside."""
+        kinds = ("mag", "color", "size", "vx", "pmra", "feh", "alpha_fe", "age", *GAIA_QUALITY)
+        return bool(self.source.all_roles.of_kind(*kinds))
+
+    def unrecognised(self) -> list[Feature]:
+        return [self.of_column(role) for role in self.roles.all("other") if not role.stated]
+
     def default(self, is_origin: bool) -> list[Feature]:
         """Every recognised measurement that suits the job; the caller drops those it lacks."""
         intrinsic = [*self.chemistry(), *self.age()]
         if is_origin:
-            unplaced = (
-                []
-                if self.source.axes == "cartesian" or "radial_velocity" in self.roles
-                else self._columns("pmra", "pmdec")
-            )
-            return [*self.kinematics(), *unplaced, *intrinsic]
+            # With no line-of-sight velocity there is no orbit, but proper motions still tell.
+            plain = [] if self.source.has_velocities else self._columns("pmra", "pmdec")
+            return [*self.kinematics(), *plain, *intrinsic]
         features = [*self.colors(), *self.sizes()]
         if self.style == "compact" or not features:
             features = [in_bands(self.brightness), *features] if self.brightness else features
@@ -177,12 +177,9 @@ class Menu:
         if word in FORMULAS:
             return derived(word)
         if word in self.roles:
-            return _renamed(self.of_column(self.roles.all(word)[0]), word)
+            return replace(self.of_column(self.roles.all(word)[0]), name=word)
         known = (*table.colnames, *present, "colors", "sizes", "kinematics", "chemistry", *FORMULAS)
         raise SkysieveError(
-            f"--features: {self.roles.place} has no column, band or feature {word!r}. {suggest(word, known)}"
+            f"--features: {self.roles.place} has no column, band or feature {word!r}. "
+            + suggest(word, known)
         )
-
-
-def _renamed(feature: Feature, name: str) -> Feature:
-    return Feature(name, feature.unit, feature.kind, feature.keys, feature.sources, feature.family)

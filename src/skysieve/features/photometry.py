@@ -53,18 +53,20 @@ def route(roles: Roles, a: str, b: str, avoiding: Collection[str] = ()) -> list[
 
 
 def independent_colors(
-    bands: list[str], blank_share: Callable[[str, str], float | None]
+    bands: list[str], roles: Roles, blank_share: Callable[[str, str], float | None]
 ) -> list[tuple[str, str]]:
     """The fewest colours that hold all of a table's: neighbouring bands, unless gaps forbid.
 
-    They are a minimum spanning tree, in which a colour costs the share of rows that lack it.
+    They are a minimum spanning tree, in which a colour costs the share of rows that lack it,
+    and a little more if it skips a band or sums the errors of many columns.
     """
     costs = {}
     for (i, a), (j, b) in itertools.combinations(enumerate(bands), 2):
         if (share := blank_share(a, b)) is not None:
             # G spans BP and RP, and is measured in another way, so BP-RP is the true colour.
             skipped = -1 if (a, b) == ("BP", "RP") else j - i - 1 + 0.5 * ((a, b) == ("BP", "G"))
-            costs[a, b] = share + _COST_OF_SKIPPING * skipped
+            detour = max(0, len(route(roles, a, b)) - 2)
+            costs[a, b] = share + _COST_OF_SKIPPING * (min(skipped, 2) + 4 * detour)
     group = {band: band for band in bands}
     chosen = []
     for a, b in sorted(costs, key=costs.__getitem__):

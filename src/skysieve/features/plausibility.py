@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from skysieve.core.arrays import Floats
+from skysieve.core.arrays import Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.features.binding import Binding
+from skysieve.features.plans.light import PARTICLES
 from skysieve.features.recipe import Recipe
 from skysieve.features.source import Source
 from skysieve.tables.roles import Role
@@ -19,28 +20,26 @@ _FAINTEST_PARTICLE = -2
 
 def check_plausible(binding: Binding, recipe: Recipe, source: Source) -> None:
     """Refuse columns whose values show that their role or unit is not what it seemed."""
-    head = (
-        source.table[:: max(1, len(source.table) // _ROWS)]
-        if len(source.table) > _ROWS
-        else source.table
-    )
+    head = source.table
+    if len(head) > _ROWS:
+        head = head[list(binding.columns)][:: len(head) // _ROWS]
     for role in binding.inputs.values():
-        _check_column(role, *clean(head, role)[::2], source)
+        values, _, impossible = clean(head, role)
+        _check_column(role, values, impossible, source)
     X = binding.measure(head).X
     for feature, step, values in zip(recipe.features, binding.steps, X.T, strict=True):
         columns = " and ".join(column for column, _ in step.terms)
         middle = _median(values)
         if feature.kind == "bands" and len(feature.keys) == 2 and abs(middle) > _WIDEST_COLOR:
             raise SkysieveError(
-                f"{source.roles.place}: {feature.name}, from {columns}, is typically {middle:.3g}, "
+                f"{source.roles.place}: {feature.name}, from {columns}, is about {middle:.3g}, "
                 "which no colour is. If a column is not photometry, say what it is, as in "
                 "--column redshift=z or --column other=NAME."
             )
         if feature.kind == "particle" and feature.keys == ("M_G",) and middle > _FAINTEST_PARTICLE:
             raise SkysieveError(
-                f"{source.roles.place}: {columns} is typically {middle:.3g}, as for real stars, but "
-                "the model learnt it from simulated particles, which are whole populations with "
-                "M_G from about -13 to -5. Train without the photometry set."
+                f"{source.roles.place}: {columns} is about {middle:.3g}, as for real stars, but "
+                f"the model learnt it from simulated particles. {PARTICLES}"
             )
         if feature.keys == ("L_z",) and step.terms:
             role = binding.inputs[step.terms[0][0]]
@@ -63,14 +62,12 @@ def _refuse(role: Role, source: Source, fault: str) -> None:
     )
 
 
-def _check_column(role: Role, values: Floats, impossible: Floats, source: Source) -> None:
+def _check_column(role: Role, values: Floats, impossible: Ints, source: Source) -> None:
     if len(impossible) >= max(_FEWEST, np.count_nonzero(~np.isnan(values))):
         quantity = role.quantity
         _refuse(role, source, f"most values lie outside {quantity.low:g} to {quantity.high:g}")
-    told = role.stated and ":" in "".join(
-        t for t in source.reading.columns.values() if role.column in t
-    )
-    own_unit = getattr(source.table[role.column], "unit", None) and role.kind == "distance"
+    told = source.was_stated(role, with_unit=True)
+    own_unit = role.kind == "distance" and getattr(source.table[role.column], "unit", None)
     if not (told or own_unit) and (size := _median(np.abs(values))) > role.quantity.typical:
         _refuse(role, source, f"its typical value, {size:.4g}, is implausible")
 
@@ -92,21 +89,22 @@ def _check_phase_space(binding: Binding, values: dict[str, Floats], source: Sour
         _refuse(part["distance"], source, f"the stars would then move at {speed:.0f} km/s")
     if "x" in part and radius < 0.1:
         _refuse(part["x"], source, f"half of the rows would then lie within {radius:.2g} kpc")
-    if "vx" in part:
+    if "x" in part and "vx" in part:
         _check_rotation(v_phi, [part["x"], part["vx"]], source)
 
 
 def _check_rotation(v_phi: Floats, mirrored: list[Role], source: Source) -> None:
     """Refuse a disc that turns backwards: mirroring it unasked would tie a row to its file."""
     v_phi = v_phi[~np.isnan(v_phi)]
-    if len(v_phi) < _FEWEST_FOR_ROTATION or any(role.stated for role in mirrored):
+    if len(v_phi) < _FEWEST_FOR_ROTATION or any(map(source.was_stated, mirrored)):
         return
     excess = np.mean(v_phi < 0) - 0.5
     if np.median(v_phi) < -30 and excess > max(0.12, 2 / np.sqrt(len(v_phi))):
-        options = " ".join(f"--column {role.key}=-{role.column}" for role in mirrored)
+        signs = {role: "" if role.stated else "-" for role in mirrored}
+        options = " ".join(f"--column {r.key}={sign}{r.column}" for r, sign in signs.items())
         raise SkysieveError(
-            f"{source.roles.place}: {0.5 + excess:.0%} of the rows have L_z < 0, but skysieve takes "
-            f"the disc to turn with L_z > 0. If the frame is the other way round, as astropy's is, "
-            f"mirror it with {options}. If the stars truly are retrograde, pass the same without "
-            "the minus signs."
+            f"{source.roles.place}: {0.5 + excess:.0%} of the rows have L_z < 0, but skysieve "
+            "takes the disc to turn with L_z > 0. If the frame is the other way round, as "
+            f"astropy's is, mirror it with {options}. If the stars truly are retrograde, pass the "
+            "same with the other sign."
         )

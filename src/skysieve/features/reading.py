@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
+
+from astropy.table import Table
 
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.physics.abundances import solar_scale
+from skysieve.tables.roles.stated import split_statement
 
 
 class Sun(NamedTuple):
@@ -36,7 +39,7 @@ class Reading:
         names = [self.without] if isinstance(self.without, str) else self.without or ()
         offsets, modulus = self.offsets or {}, self.distance_modulus
         tidied = {
-            "columns": dict(self.columns or {}),
+            "columns": {role.strip(): text for role, text in (self.columns or {}).items()},
             "ebv": _reddening(self.ebv),
             "offsets": {
                 k.strip(): _number(v, f"--offset {k}", -50, 50) for k, v in offsets.items()
@@ -53,6 +56,24 @@ class Reading:
             object.__setattr__(self, name, value)
         if self.solar_scale:
             solar_scale(self.solar_scale)
+
+    def restricted_to(self, table: Table, other: Table | None = None) -> "Reading":
+        """These options, less the stated columns that `table` lacks.
+
+        Given the `other` table that the options also serve, one that neither has is kept, so that
+        reading `table` reports it.
+        """
+
+        def has(each: Table, text: str) -> bool:
+            name = split_statement(each.colnames, text)[0].strip().casefold()
+            return name in {column.strip().casefold() for column in each.colnames}
+
+        columns = {
+            role: text
+            for role, text in self.columns.items()
+            if has(table, text) or (other is not None and not has(other, text))
+        }
+        return replace(self, columns=columns)
 
 
 def _number(value: Any, option: str, low: float, high: float) -> float:

@@ -1,13 +1,14 @@
-"""One table as a source of features: what it is, and where it keeps each quantity."""
+"""One table as a source of features: what kind of table it is, and how to read it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from astropy.table import Table
 
 from skysieve.core.errors import SkysieveError
 from skysieve.features.reading import Reading
-from skysieve.tables.roles import Roles
+from skysieve.tables.roles import Role, Roles, recognise
+from skysieve.tables.roles.stated import split_statement
 from skysieve.tables.roles.vocabulary import CARTESIAN, RIGHT_HANDED
 
 SKY_AXES = {"icrs": ("ra", "dec", "pmra", "pmdec"), "galactic": ("l", "b", "pml", "pmb")}
@@ -20,13 +21,36 @@ class Absent(SkysieveError):
 @dataclass
 class Source:
     table: Table
-    roles: Roles
+    all_roles: Roles
     reading: Reading
+    aside: frozenset[str] = frozenset()  # columns that may feed no feature
     notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, table: Table, reading: Reading) -> "Source":
+        return cls(table, recognise(table, reading.columns), reading)
+
+    def quiet(self) -> "Source":
+        """A copy for trying things out, whose notes go unread."""
+        return replace(self, notes=[])
 
     def note(self, sentence: str) -> None:
         if sentence not in self.notes:
             self.notes.append(sentence)
+
+    def was_stated(self, role: Role, with_unit: bool = False) -> bool:
+        """Whether the user stated this column's role, or its unit, for this very table."""
+        statements = (
+            split_statement(self.table.colnames, t) for t in self.reading.columns.values()
+        )
+        return role.stated and any(
+            name.casefold() == role.column.casefold() and (unit or not with_unit)
+            for name, unit, _ in statements
+        )
+
+    @cached_property
+    def roles(self) -> Roles:
+        return self.all_roles.without(self.aside) if self.aside else self.all_roles
 
     @cached_property
     def axes(self) -> str | None:
@@ -35,17 +59,24 @@ class Source:
         placed = [name for name, keys in SKY_AXES.items() if roles.has(*keys[:2])]
         placed = placed if "distance" in roles or "parallax" in roles else []
         moving = [name for name in placed if roles.has(*SKY_AXES[name])]
-        if roles.has(*CARTESIAN):
-            stated = any(roles.all(axis)[0].stated for axis in CARTESIAN)
-            if stated or not (moving and "radial_velocity" in roles):
+        if cartesian := roles.of_kind(*CARTESIAN):
+            seen_whole = moving and "radial_velocity" in roles
+            if not seen_whole or any(role.stated for role in cartesian):
                 return "cartesian"
         return next(iter(moving + placed), None)
 
+    @property
+    def has_velocities(self) -> bool:
+        if self.axes in SKY_AXES:
+            return self.roles.has(*SKY_AXES[self.axes], "radial_velocity")
+        return self.axes == "cartesian"
+
     @cached_property
     def is_simulated(self) -> bool:
-        """Whether the rows are a simulation's. Real stars have a place on the sky."""
-        roles = self.roles
-        if roles.of_kind("host"):
-            return True
-        on_sky = roles.has("ra", "dec") or roles.has("l", "b")
-        return "x" in roles and not on_sky and not RIGHT_HANDED.search(roles.all("x")[0].column)
+        """Whether the rows are a simulation's: real stars have a place on the sky, and no host."""
+        roles = self.all_roles
+        if roles.has("ra", "dec") or roles.has("l", "b"):
+            return bool(roles.of_kind("host")) and "mass" in roles
+        if "x" in roles:
+            return not RIGHT_HANDED.search(roles.all("x")[0].column.casefold())
+        return bool(roles.of_kind("host"))

@@ -100,7 +100,7 @@ class Uncertainty:
     ) -> Iterator[dict[str, Floats]]:
         """`values`, `count` times over. A value with no error stays where it is."""
         known = self.with_errors(table, values)
-        loadings = self._loadings(known)
+        loadings = self.loadings(known)
         for draw in range(count):
             moved = dict(values)
             for column, terms in loadings.items():
@@ -111,7 +111,7 @@ class Uncertainty:
                     moved[column] = values[column] + shift
             yield moved
 
-    def _loadings(self, known: Mapping[str, Floats]) -> dict[str, list[tuple[str, Floats]]]:
+    def loadings(self, known: Mapping[str, Floats]) -> dict[str, list[tuple[str, Floats]]]:
         """For each column, how far each independent unit normal moves it."""
         mixes = self._mixes(known)
         loadings = {}
@@ -135,7 +135,7 @@ class Uncertainty:
         """The Cholesky factor of each row's astrometric correlations."""
         rho = {pair: np.nan_to_num(known[r.column]) for pair, r in self.correlations.items()}
         mixes: dict[str, list[tuple[str, Floats | float]]] = {}
-        for a, b, c in _ASTROMETRY if rho else ():
+        for a, b, c in _ASTROMETRY:
             ab, ac, bc = (rho.get(pair, 0.0) for pair in ((a, b), (a, c), (b, c)))
             bb = np.sqrt(np.maximum(1 - ab * ab, 1e-12))
             cb = np.clip((bc - ab * ac) / bb, -1, 1)

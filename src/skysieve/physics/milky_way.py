@@ -2,9 +2,9 @@
 
 HOST = {
     # Bland-Hawthorn & Gerhard (2016): stellar mass, circular speed at the Sun, thin disc's length.
-    "host_mass": 5e10,
-    "host_v_max": 238.0,
-    "host_r_disc": 2.6,
+    "host_mass": (5e10, "solMass"),
+    "host_v_max": (238.0, "km / s"),
+    "host_r_disc": (2.6, "kpc"),
     # Lian et al. (2024): the half-mass radius.
-    "host_r_half": 4.12,
+    "host_r_half": (4.12, "kpc"),
 }

@@ -1,7 +1,6 @@
 """Photometric bands, and the names that catalogues give to magnitudes and colours."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping
 from math import inf
 from typing import NamedTuple
@@ -64,6 +63,8 @@ def parse(name: str) -> Photometry | None:
     name = name.strip().replace("'", "")
     if match := _GAIA.fullmatch(name):
         return Photometry((match[1].upper(),), spelt=True)
+    if re.fullmatch(r"M_(?:[a-z]|[BVRI])", name):  # absolute, so it presupposes a distance
+        return None
     return _parse_color(name) or _parse_magnitude(name)
 
 
@@ -92,11 +93,13 @@ def _parse_magnitude(name: str) -> Photometry | None:
         rest = "_".join(p[0].replace(p["band"] or "\0", "", 1) for p in pieces if p).casefold()
         rest = re.sub("2mass|ps1", "", rest)
         method = next((word for word in sorted(_METHODS, key=len)[::-1] if word in rest), "")
+        if not bands and not method and re.search(r"\d", name):  # mag1, mag2: one band each
+            return Photometry((name,), spelt=True)
         method += "".join(re.findall(r"\d+", rest))
         return Photometry(tuple(bands) or (UNNAMED,), "dered" if method == "0" else method, sure)
     match = re.fullmatch(r"([a-z0-9.]{1,5})mag|mag_([a-z0-9]{1,5})", name, re.IGNORECASE)
     if match and not re.search(
-        "^d|abs|lim|err|sig|zp|zero|min|max|bol", match[1] or match[2], re.I
+        "^[de]|abs|lim|err|sig|zp|zero|min|max|bol", match[1] or match[2], re.I
     ):
         return Photometry((match[1] or match[2],), spelt=True)
     return None
@@ -107,29 +110,35 @@ def settle(found: Mapping[str, Photometry], certain: Collection[str]) -> dict[st
 
     The columns in `certain` have a unit or a UCD that says so already.
     """
-    pattern = {
-        name: name.casefold().replace(p.bands[0].casefold(), "*", 1) for name, p in found.items()
-    }
-    siblings = Counter(pattern[name] for name, each in found.items() if len(each.bands) == 1)
-    colors = [each for each in found.values() if len(each.bands) == 2]
-    in_colors = {band.casefold() for each in colors for band in each.bands}
+    by_pattern: dict[str, set[str]] = {}
+    for name, each in found.items():
+        if len(each.bands) == 1:
+            by_pattern.setdefault(_pattern(name, each), set()).add(each.bands[0].casefold())
+    in_colors = {band.casefold() for p in found.values() if len(p.bands) == 2 for band in p.bands}
+    any_sure = any(each.sure or name in certain for name, each in found.items())
 
     def supported(name: str, each: Photometry) -> bool:
         if len(each.bands) == 2:
             return len(found) > 1 and "_" not in name
-        band = each.bands[0].casefold()
-        lone_g = band == "g" and any(other.sure for other in found.values())
-        return siblings[pattern[name]] > 1 or band in in_colors or lone_g
+        siblings = by_pattern[_pattern(name, each)]
+        # r and z, or u and v, could as well be coordinates.
+        telling = any_sure or siblings & {"g", "i", "j", "k", "ks", "bp"} or {"b", "v"} <= siblings
+        in_color = each.bands[0].casefold() in in_colors and each.method in ("", "dered")
+        return bool(len(siblings) > 1 and telling) or in_color or (name in "gG" and any_sure)
 
     kept = {n: p for n, p in found.items() if p.sure or n in certain or supported(n, p)}
     tokens = {band for each in kept.values() if not each.spelt for band in each.bands}
-    return {
-        name: each if each.spelt else each._replace(bands=tuple(in_company(b, tokens) for b in each.bands))
-        for name, each in kept.items()
-    }  # fmt: skip
+    for name, each in kept.items():
+        if not each.spelt:
+            kept[name] = each._replace(bands=tuple(_in_company(b, tokens) for b in each.bands))
+    return kept
 
 
-def in_company(token: str, tokens: Collection[str]) -> str:
+def _pattern(name: str, magnitude: Photometry) -> str:
+    return name.casefold().replace(magnitude.bands[0].casefold(), "*", 1)
+
+
+def _in_company(token: str, tokens: Collection[str]) -> str:
     """The band that `token` means beside `tokens`, in a header that may be all in one case."""
     if token.casefold() not in tuple("ugriv") or token.swapcase() in tokens:
         return spelling(token)

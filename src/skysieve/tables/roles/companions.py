@@ -7,7 +7,7 @@ from dataclasses import replace
 from skysieve.tables.roles.naming import Heading
 from skysieve.tables.roles.role import Role
 
-_ERROR = r"(?:error|err|uncertainty|unc)"
+_ERROR = r"(?:error|err|uncertainty)"
 # Each rewrites an error's name as the name of what it is the error of, and gives its form.
 _SURE = [
     (r"(.*)_flux_over_error", r"\1_mag", "flux_ratio"),
@@ -26,7 +26,7 @@ _SURE = [
     (rf"{_ERROR}(.+)", r"\1", ""),
 ]
 # These are errors only beside the column that they would belong to.
-_POSSIBLE = [(r"(?:e|d|sig|sigma_|sig_)(.+)", r"\1", ""), (r"(.+)_(?:e|sig|sigma|std)", r"\1", "")]
+_POSSIBLE = [(r"(?:e|d|sig|sigma_|sig_)(.+)", r"\1", ""), (r"(.+)_(?:e|unc|sigma|std)", r"\1", "")]
 _FLAGS = [(r"(?:flag|f)_(.+)", r"\1", ""), (r"(.+)_flag", r"\1", "")]
 
 

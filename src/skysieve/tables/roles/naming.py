@@ -91,9 +91,9 @@ def _by_name(head: Heading) -> Role:
         return Role(column, found[0], found[0], found[1])
     if name.startswith("host_"):
         return Role(column, "host", name)
-    if match := known.ABUNDANCE.fullmatch(name):
-        if match["c"] != "h" or len(match["a"]) > 1:  # k_h or y_h would be a colour
-            return Role(column, "abundance", f"{match['a']}_{match['b'] or match['c']}")
+    match = known.ABUNDANCE.fullmatch(name)
+    if match and (match["c"] != "h" or len(match["a"]) > 1):  # k_h or y_h would be a colour
+        return Role(column, "abundance", f"{match['a']}_{match['b'] or match['c']}")
     for kind, pattern in (("pixel", known.PIXEL), ("sky", known.SKY)):
         if pattern.fullmatch(name):
             return Role(column, kind, name if kind == "sky" else kind)

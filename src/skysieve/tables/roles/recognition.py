@@ -47,6 +47,7 @@ def _out_of_company(heads: Headings, roles: Mapping[str, Role]) -> dict[str, Rol
     names = {known.plain(head.bare) for head in heads.values()}
     needs = {"l": {"b"}, "b": {"l"}, "ra": {"dec"}, "dec": {"ra"}}
     needs |= {axis: set(known.CARTESIAN) for axis in known.CARTESIAN}
+    x_is_capital = any(heads[n].bare.isupper() for n, role in roles.items() if role.kind == "x")
     changed = {}
     for name, role in roles.items():
         head, plain = heads[name], known.plain(heads[name].bare)
@@ -64,6 +65,7 @@ def _out_of_company(heads: Headings, roles: Mapping[str, Role]) -> dict[str, Rol
             alone = role.kind not in ("error", "flag", "id")
         if alone and not role.stated:
             on_image = role.kind in ("x", "y") and "x" in kinds and not _is_magnitude(head)
+            on_image &= head.bare.isupper() == x_is_capital  # the band Y beside x and y
             kind = "pixel" if on_image else "other"
             changed[name] = Role(name, kind, kind)
     return changed
@@ -87,6 +89,7 @@ def _photometry(heads: Headings, roles: Mapping[str, Role]) -> dict[str, Role]:
         # Beside x, y, z, `r` is a radius; U, V, W are velocities; SDSS's rpmag is r, not RP.
         bare = head.bare.casefold()
         misleading = (in_space and bare == "r") or (bare in ("u", "v") and {"u", "v", "w"} <= names)
+        misleading |= len(bare) == 1 and {"a", "c", "d"} <= names  # columns lettered a, b, c...
         other_unit = head.unit == "pix" or is_unit(head.unit) or "/ arcsec" in head.unit
         if parsed and not other_unit and (name in certain or not misleading):
             found[name] = parsed
@@ -100,6 +103,7 @@ def _photometry(heads: Headings, roles: Mapping[str, Role]) -> dict[str, Role]:
         kind = "mag" if len(each.bands) == 1 else "color"
         rank = bands.method_rank(each.method) + (0 if each.sure else 0.5)
         rank += 0.1 * (each.bands == ("Ks",) and "ks" not in name.casefold())
+        rank += 0.2 * name.endswith("Mag")  # in VizieR, VMag is absolute and Vmag apparent
         key = f"{kind}_{'-'.join(each.bands)}"
         settled[name] = Role(name, kind, key, rank, bands=each.bands, method=each.method)
     return {name: role for name, role in settled.items() if name not in given}

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, replace
 from skysieve.core.errors import SkysieveError
 from skysieve.tables.roles.vocabulary import FAMILIES, QUANTITIES, Quantity
 
+# Any of several such columns serves as well as another, or none is ever used.
+_NEVER_RIVALS = ("id", "ra", "dec", "mass", "redshift", "error", "flag", "sky")
+
 
 @dataclass(frozen=True)
 class Role:
@@ -76,6 +79,12 @@ class Roles:
             raise SkysieveError(f"{self.place}: {doubt}")
         return role
 
+    def is_used(self, role: Role) -> bool:
+        """Whether `role` is, beyond doubt, the one column that stands for its key."""
+        return (
+            role.key not in FAMILIES and self.all(role.key)[:1] == [role] and not self._doubt(role)
+        )
+
     def without(self, columns: Collection[str]) -> "Roles":
         return Roles(self.place, {n: r for n, r in self.by_column.items() if n not in columns})
 
@@ -89,10 +98,12 @@ class Roles:
         return Roles(self.place, self.by_column | ahead)
 
     def _doubt(self, role: Role) -> str:
+        if role.key in FAMILIES or role.kind in _NEVER_RIVALS or role.stated:
+            return role.doubt
         rivals = [
             r.column for r in self.all(role.key) if (r.rank, r.method) == (role.rank, role.method)
         ]
-        if len(rivals) < 2 or role.kind in ("id", "ra", "dec") or role.key == role.kind in FAMILIES:
+        if len(rivals) < 2:
             return role.doubt
         return (
             f"{' and '.join(map(repr, rivals))} could each be the {role.text}; choose with "

@@ -38,10 +38,10 @@ def stated_roles(table: Table, columns: Mapping[str, str]) -> dict[str, Role]:
 
 def parse_role(word: str) -> tuple[str, str, tuple[str, ...]]:
     """The kind, key and bands of a role as the user writes it."""
-    if match := re.fullmatch(r"(.+)_(error|flag)|e_(.+)", word, re.IGNORECASE):
-        if not known.look_up(known.plain(word)):
-            kind = (match[2] or "error").casefold()
-            return kind, f"{parse_role(match[1] or match[3])[1]}_{kind}", ()
+    match = re.fullmatch(r"(.+)_(error|flag)|e_(.+)", word, re.IGNORECASE)
+    if match and not known.look_up(known.plain(word)):
+        kind = (match[2] or "error").casefold()
+        return kind, f"{parse_role(match[1] or match[3])[1]}_{kind}", ()
     family, _, rest = word.partition("_")
     family, name = family.casefold(), known.plain(word)
     if family == "mag" and rest:
@@ -58,9 +58,10 @@ def parse_role(word: str) -> tuple[str, str, tuple[str, ...]]:
     if match := known.ABUNDANCE.fullmatch(name):
         return "abundance", f"{match['a']}_{match['b'] or match['c']}", ()
     exact = next((key for key in known.QUANTITIES if key.casefold() == name), None)
-    if key := exact or (known.look_up(name) or [None])[0]:
-        return key, key, ()
-    if (found := bands.parse(word)) and found.bands != (bands.UNNAMED,):
+    found = bands.parse(word)
+    if key := exact or ("-" not in word and next(iter(known.look_up(name) or ()), None)):
+        return str(key), str(key), ()
+    if found and found.bands != (bands.UNNAMED,):
         return parse_role(f"{'mag' if len(found.bands) == 1 else 'color'}_{'-'.join(found.bands)}")
     examples = [*known.QUANTITIES, "mag_g", "color_g-r", "size_g", "mg_fe", "other"]
     raise SkysieveError(f"--column: there is no role {word!r}. {suggest(word, examples)}")

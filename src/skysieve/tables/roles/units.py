@@ -11,7 +11,8 @@ _SPELLINGS = {
     "pixel": "pix", "pixels": "pix", "px": "pix", "arcsecs": "arcsec", "mags": "mag",
     "gyr": "Gyr", "myr": "Myr", "mpc": "Mpc", "km/s": "km / s", "mas/yr": "mas / yr",
     "---": "", "-": "", "[-]": "dex", "[sun]": "dex", "sun": "dex",
-    **{name: name for name in ("pc", "kpc", "deg", "rad", "mas", "arcsec", "arcmin", "pix", "yr", "dex", "mag")},
+    **{name: name for name in ("pc", "kpc", "deg", "rad", "mas", "arcsec", "arcmin", "pix", "yr")},
+    "dex": "dex", "mag": "mag",
 }  # fmt: skip
 _IN_BRACKETS = re.compile(r"(.+?)[ _]*[\[(]([^\[\]()]*)[\])]")
 _AS_SUFFIX = re.compile(

@@ -15,8 +15,10 @@ _NINES = np.array([9.99, 9.999, 99, 99.9, 99.99, 99.999, 99.9999, 999, 999.9, 99
                    9999.9, 9999.99, 9999.999, 99999, 99999.9, 999999, 9999999])  # fmt: skip
 # Any role takes -999, -9999 and their like for a gap, and any run of nines outside its range.
 # These roles do the same inside their range, from the size given here.
-_NINES_FROM = {"color": 9.9, "size": 99, "mag_error": 9.9, "error": 999, "ruwe": 99, "radial_velocity": 9999,
-               "parallax": 999, "pmra": 9999, "pmdec": 9999, "age": 99}  # fmt: skip
+_NINES_FROM = {
+    "color": 9.9, "mag_error": 9.9, "size": 99, "ruwe": 99, "error": 999, "parallax": 999,
+    "radial_velocity": 9999, "pmra": 9999, "pmdec": 9999,
+}  # fmt: skip
 _ZERO_IS_A_GAP = ("mag", "size", "distance")
 _HUGE = 1e29
 _SEXAGESIMAL = re.compile(r"([-+−]?)\s*(\d+)[\s:hd°]+(\d+\.?\d*)[\s:m'′]*(\d+\.?\d*)?[s\"″]?")
@@ -35,7 +37,8 @@ def clean(table: Table, role: Role) -> Cleaned:
     values = raw if role.scale == 1 else raw * role.scale
     quantity, nines_from = role.quantity, _NINES_FROM.get(role.kind, _HUGE)
     outside = (values < quantity.low) | (values > quantity.high)
-    suspect = outside | (raw <= -min(998, nines_from)) | (raw >= nines_from)
+    nines_below = -9.998 if role.kind == "mag" else -min(998, nines_from)
+    suspect = outside | (raw <= nines_below) | (raw >= nines_from)
     if role.kind in _ZERO_IS_A_GAP:
         suspect |= raw == 0
     rows = np.flatnonzero(suspect)
@@ -48,7 +51,7 @@ def clean(table: Table, role: Role) -> Cleaned:
         sentinel |= size == 0
     if role.kind in ("mag", "color", "size"):  # 99 less a magnitude, or a size of -1
         sentinel |= outside[rows] & ((size > 50) | (size == 1))
-    if role.kind == "mass" or role.kind == "host":
+    if role.kind in ("mass", "host"):  # these may be in grams
         sentinel &= size < _HUGE
     impossible = rows[outside[rows] & ~sentinel]
     values[rows[sentinel]] = values[impossible] = np.nan

@@ -16,8 +16,11 @@ class Quantity(NamedTuple):
 
 _GAIA = "(gaia(e?dr[23])?_?)?"
 _GALCEN = "(galcen|galactocentric|gc)"
-_DEX = {"unit": "dex", "low": -8.0, "high": 6.0, "typical": 5.0}
 _ACTION = "km kpc / s"
+
+
+def _abundance(text: str, names: str = "") -> Quantity:
+    return Quantity(text, "dex", -8, 6, names, typical=5)
 
 
 def _axis(axis: str) -> Quantity:
@@ -40,12 +43,14 @@ QUANTITIES = {
     "ra": Quantity(
         "right ascension", "deg", -360, 360,
         "ra ra_?(icrs|deg) ra_?j?2000|alpha(win)?_j2000|right_?ascension|ramean|coord_ra "
-        r"ra_(gaia|e?dr\d)|gaia_ra ra_?icrs_.+|ra_(lamost|sdss|obs|\d|[xy])|(obj|target|combined)_?ra",
+        r"ra_(gaia|e?dr\d)|gaia_ra ra_?icrs_.+|ra_(lamost|sdss|obs|\d|[xy])"
+        "|(obj|target|combined)_?ra",
     ),
     "dec": Quantity(
         "declination", "deg", -90, 90,
         "dec?|decl dec?_?(icrs|deg) dec?_?j?2000|delta(win)?_j2000|declination|decmean|coord_dec "
-        r"dec_(gaia|e?dr\d)|gaia_dec de_?icrs_.+|dec_(lamost|sdss|obs|\d|[xy])|(obj|target|combined)_?dec",
+        r"dec_(gaia|e?dr\d)|gaia_dec de_?icrs_.+|dec_(lamost|sdss|obs|\d|[xy])"
+        "|(obj|target|combined)_?dec",
     ),
     "l": Quantity("Galactic longitude", "deg", -360, 360, "l|glon gal_l"),
     "b": Quantity("Galactic latitude", "deg", -90, 90, "b|glat gal_b"),
@@ -74,7 +79,9 @@ QUANTITIES = {
         f"rv_(lamost|apogee)|(combined|lamost)_rv {_GAIA}radial_velocity|rv_gaia(_e?dr3)? "
         "rv_gaia_dr2|dr2_radial_velocity cz",
     ),
-    "redshift": Quantity("redshift", names="redshift|z_?(spec|phot|best|helio)|(spec|photo?|combined)_?z"),
+    "redshift": Quantity(
+        "redshift", names="redshift|z_?(spec|phot|best|helio)|(spec|photo?|combined)_?z"
+    ),
     **{axis: _axis(axis) for axis in "xyz"},
     **{f"v{axis}": _speed(axis) for axis in "xyz"},
     "potential": Quantity("potential", "km2 / s2", names="potential|pot|e_?pot|ep", typical=1e7),
@@ -85,13 +92,13 @@ QUANTITIES = {
     "circularity": Quantity("circularity", "", -2, 2, "circularity"),
     "eccentricity": Quantity("eccentricity", "", 0, 1.5, "ecc(en(tricity)?)?(_50)?"),
     "r_apo": Quantity("apocentre", "kpc", 0, names="r_?apo?(_50)?|apo(cent(re|er))?", typical=1e3),
-    "r_peri": Quantity("pericentre", "kpc", 0, names="r_?peri?(_50)?|peri(cent(re|er))?", typical=500),
+    "r_peri": Quantity("pericentre", "kpc", 0, names="r_?peri?(_50)?|peri(cent(re|er))?"),
     "z_max": Quantity("greatest height", "kpc", 0, names="z_?max(_50)?", typical=300),
     "age": Quantity("age", "Gyr", 0, 30, "age|stellar_age age_(bstep|flame|50)|age50", 20),
-    "feh": Quantity("[Fe/H]", names="fe_?h (combined|lamost)_feh|feh_lamost", **_DEX),  # type: ignore[arg-type]
-    "m_h": Quantity("[M/H]", names="m_?h|mh_gsp(spec|phot)|metallicity|met", **_DEX),  # type: ignore[arg-type]
-    "alpha_fe": Quantity("[α/Fe]", names="(alpha|a|α)_?fe", **_DEX),  # type: ignore[arg-type]
-    "alpha_m": Quantity("[α/M]", names="(alpha|a|α)_m|alphafe_gspspec", **_DEX),  # type: ignore[arg-type]
+    "feh": _abundance("[Fe/H]", "fe_?h (combined|lamost)_feh|feh_lamost"),
+    "m_h": _abundance("[M/H]", "m_?h|mh_gsp(spec|phot)|metallicity|met"),
+    "alpha_fe": _abundance("[α/Fe]", "(alpha|a|α)_?fe"),
+    "alpha_m": _abundance("[α/M]", "(alpha|a|α)_m|alphafe_gspspec"),
     "M_G": Quantity("absolute G magnitude", "mag", -30, 25, "m_g|abs(olute)?_?g(_?mag)?|g_?abs"),
     "mass": Quantity("mass", names="(log_?)?mass(es)?|m|initial_?mass"),
     "ruwe": Quantity("RUWE", "", 0, 1e3, f"ruwe {_GAIA}ruwe(_e?dr3)? ruwe_dr2"),
@@ -101,7 +108,7 @@ QUANTITIES = {
     "phot_bp_rp_excess_factor": Quantity(
         "BP/RP excess factor", "", 0, 1e4, "phot_bp_rp_excess_factor|e_bp_rp_excess"
     ),
-    "ipd_frac_multi_peak": Quantity("share of double peaks", "", 0, 100, "ipd_frac_multi_peak|ipdfmp"),
+    "ipd_frac_multi_peak": Quantity("double peaks", "", 0, 100, "ipd_frac_multi_peak|ipdfmp"),
     "pmra_pmdec_corr": Quantity("correlation", "", -1, 1, f"{_GAIA}pmra_?pmdec?_?corr?|pm_?corr"),
     "pml_pmb_corr": Quantity("correlation", "", -1, 1, "pml_?pmb_?corr"),
     "parallax_pmra_corr": Quantity("correlation", "", -1, 1, "(parallax|plx)_?pmra_?corr?"),
@@ -120,7 +127,7 @@ FAMILIES = {
     "color": Quantity("colour", "mag", -20, 20),
     "size": Quantity("size", None, 0, 1e6),
     "profile": Quantity("size", None, -50, 50),
-    "abundance": Quantity("abundance", **_DEX),  # type: ignore[arg-type]
+    "abundance": _abundance("abundance"),
     "host": Quantity("property of the host galaxy"),
     "error": Quantity("error", None, 0),
     "mag_error": Quantity("error", None, 0, 50),

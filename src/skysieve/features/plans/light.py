@@ -1,0 +1,98 @@
+"""Magnitudes, colours and named columns, corrected for offsets, dust and distance."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NoReturn
+
+from skysieve.features import photometry
+from skysieve.features.binding import UNOBSERVED, Step
+from skysieve.features.plans.planner import Planner
+from skysieve.features.plans.quantities import by_role
+from skysieve.features.recipe import Feature
+from skysieve.physics.extinction import extinction_coefficient
+from skysieve.tables.columns import find_column
+from skysieve.tables.roles import Role
+from skysieve.tables.roles.bands import parse
+
+PARTICLES = (
+    "A particle is a whole stellar population, with M_G from about -13 to -5, and no real star "
+    "looks like one. Train without the photometry set."
+)
+
+
+def bands(planner: Planner, feature: Feature) -> Step:
+    a, b = (*feature.keys, photometry.ZERO)[:2]
+    path = photometry.route(planner.roles, a, b, planner.without)
+    if not path and photometry.route(planner.roles, a, b):
+        return UNOBSERVED
+    if not path:
+        _no_band(planner, feature)
+    uses = Counter(source for sources in planner.recipe.sources for source in sources)
+    for role, _ in path:
+        _check_method(planner, planner.require(feature, role.key, a))
+        # Of a blank colour's two bands, the one that fewer features share is the likelier gap.
+        planner.use(role, min(role.bands, key=uses.__getitem__))
+    return _corrected(planner, [(role.column, sign) for role, sign in path], {a: 1, b: -1})
+
+
+def _no_band(planner: Planner, feature: Feature) -> NoReturn:
+    lacking = [band for band in feature.keys if band not in photometry.bands_of(planner.roles)]
+    band = min(lacking or feature.keys, key=lambda each: each == planner.recipe.brightness)
+    what = f"band {band}" if lacking else f"columns that give {'-'.join(feature.keys)}"
+    keys = (f"mag_{band}", f"color_{'-'.join(feature.keys)}", *planner.recipe.learnt_from)
+    learnt = [key for key in keys if key in planner.recipe.learnt_from]
+    about = (key for key in learnt if band in key.partition("_")[2].split("-"))
+    planner.absent(feature, what, next(about, keys[0]), band)
+
+
+def _check_method(planner: Planner, role: Role) -> None:
+    """A PSF magnitude is no substitute for a Petrosian one."""
+    learnt = parse(name := planner.recipe.learnt_from.get(role.key, ""))
+    if learnt and learnt.method != role.method and not role.stated:
+        if learnt.method and role.method:
+            planner.refuse(
+                f"the model learnt from {name}, and {role.column} is measured in another way. "
+                f"To use it anyway, pass --column {role.key}={role.column}."
+            )
+        planner.source.note(f"{role.column} stands for {name}, which the model learnt from.")
+    if role.method == "dered" and planner.source.reading.ebv:
+        planner.refuse(f"{role.column} is corrected for extinction already; drop --ebv.")
+
+
+def _corrected(planner: Planner, terms: list[tuple[str, float]], signs: Mapping[str, int]) -> Step:
+    """The sum of `terms`, in which each band stands with its sign in `signs`."""
+    reading, signs = planner.source.reading, {b: s for b, s in signs.items() if b and s}
+    constant = sum(sign * planner.offsets.get(band, 0.0) for band, sign in signs.items())
+    constant -= sum(signs.values()) * (reading.distance_modulus or 0.0)
+    if not reading.ebv or not signs:
+        return Step(tuple(terms), constant)
+    dimming = sum(sign * extinction_coefficient(band) for band, sign in signs.items())
+    if not isinstance(reading.ebv, str):
+        return Step(tuple(terms), constant - dimming * reading.ebv)
+    reddening = Role(find_column(planner.source.table, reading.ebv), "ebv", "ebv")
+    return Step((*terms, (planner.use(reddening, None), -dimming)), constant)
+
+
+def particle(planner: Planner, feature: Feature) -> Step:
+    if not planner.source.is_simulated:
+        planner.refuse(
+            f"these are real stars, but the model learnt {feature.name} from simulated particles. "
+            + PARTICLES
+        )
+    return (by_role if feature.keys == ("M_G",) else bands)(planner, feature)
+
+
+def columns(planner: Planner, feature: Feature) -> Step:
+    """A column that is matched by its name, or the difference of two."""
+    terms, signs = [], Counter[str]()
+    present = {name.strip().casefold() for name in planner.roles.by_column}
+    for name, sign in zip(feature.keys, (1, -1), strict=False):
+        if name.strip().casefold() not in present:
+            planner.absent(feature, f"column {name!r}", "", feature.sources[0])
+        role = planner.roles.by_column[find_column(planner.roles.by_column, name)]
+        terms.append(
+            (planner.use(role, feature.sources[0]), sign * planner.converted(feature, role))
+        )
+        if role.kind in ("mag", "color"):
+            signs.update(dict(zip(role.bands, (sign, -sign), strict=False)))
+    return _corrected(planner, terms, signs)

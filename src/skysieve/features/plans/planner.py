@@ -1,0 +1,79 @@
+"""The columns that a recipe's features use in one table, and the errors when one is wrong."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+from skysieve.core.errors import SkysieveError, suggest
+from skysieve.features.recipe import Feature, Recipe
+from skysieve.features.source import Absent, Source
+from skysieve.tables.roles import Role, Roles
+from skysieve.tables.roles.units import factor
+from skysieve.tables.roles.vocabulary import QUANTITIES
+
+_LOOK_ALIKES = {"feh": "m_h", "alpha_fe": "alpha_m", "mg_fe": "alpha_m"}
+
+
+@dataclass
+class Planner:
+    recipe: Recipe
+    source: Source
+    without: Collection[str] = ()
+    offsets: Mapping[str, float] = field(default_factory=dict)
+    inputs: dict[str, Role] = field(default_factory=dict)
+    needed: dict[str, str] = field(default_factory=dict)  # column -> its name for --without
+    parts: dict[str, str] = field(default_factory=dict)  # part of the phase space -> column
+    pairs: dict[str, tuple[str, str]] = field(default_factory=dict)  # converted row by row
+
+    @property
+    def roles(self) -> Roles:
+        return self.source.roles
+
+    def use(self, role: Role, without: str | None) -> str:
+        """Read this column. With `without`, it is one that must not be blank throughout."""
+        self.inputs[role.column] = role
+        if without:
+            self.needed.setdefault(role.column, without)
+        return role.column
+
+    def refuse(self, message: str) -> NoReturn:
+        raise SkysieveError(f"{self.roles.place}: {message}")
+
+    def absent(self, feature: Feature, what: str, key: str, without: str) -> NoReturn:
+        usual = self.recipe.learnt_from.get(key) or key.removeprefix("mag_") or feature.keys[0]
+        others = [name for name in self.source.table.colnames if name not in self.inputs]
+        naming = f"Name its column with --column {key}=NAME, or if" if key else "If"
+        raise Absent(
+            f"{self.roles.place} has no {what}, which the feature {feature.name} needs. "
+            f"{suggest(usual, others)} {naming} it was never observed, pass --without {without}."
+        )
+
+    def require(self, feature: Feature, key: str, without: str) -> Role:
+        """The column with this role."""
+        if role := self.roles.find(key):
+            return role
+        name = self.recipe.learnt_from.get(key, key)
+        what = f"{QUANTITIES[key].text} ({name})" if key in QUANTITIES else f"column {name!r}"
+        for other in self.roles.all(_LOOK_ALIKES.get(key, "")):
+            raise Absent(
+                f"{self.roles.place} has no {what}, which the feature {feature.name} needs. Column "
+                f"{other.column!r} is {other.text}, another quantity: to let it stand in, pass "
+                f"--column {key}={other.column} and any --offset; or pass --without {without}."
+            )
+        self.absent(feature, what, key, without)
+
+    def converted(self, feature: Feature, role: Role) -> float:
+        """The factor from the column's unit to the one that the feature was learnt in."""
+        learnt = feature.unit or ("arcsec" if role.kind == "size" else "")
+        if not role.unit or not learnt:
+            if feature.unit and role.quantity.unit is None:
+                self.source.note(f"{role.column} has no unit, and is taken to be in {learnt}.")
+            return 1.0
+        if (scale := factor(role.unit, learnt)) is None:
+            assumed = "" if feature.unit else " (the unit of a size that has none)"
+            self.refuse(
+                f"column {role.column} is in {role.unit}, but the model learnt it in {learnt}"
+                f"{assumed}; convert it first, or correct its unit with --column "
+                f"{role.key}={role.column}:{learnt.replace(' ', '')}."
+            )
+        return scale
