@@ -1,6 +1,6 @@
 """Kinematic features, from positions and velocities or from what is seen on the sky."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -29,8 +29,9 @@ _USABLE = "\0usable parallax"  # a key that no column can have
 class PhaseSpace:
     """Galactocentric positions (kpc) and velocities (km/s), and what follows from them."""
 
-    def __init__(self, axes: "Floats | list[Floats]", own: Mapping[str, Floats]) -> None:
-        self.x, self.y, self.z, self.vx, self.vy, self.vz = axes
+    def __init__(self, axes: Iterable[Floats], own: Mapping[str, Floats]) -> None:
+        rows: list[Floats] = list(axes)
+        self.x, self.y, self.z, self.vx, self.vy, self.vz = rows
         self._own = own
 
     @cached_property

@@ -52,8 +52,8 @@ class Menu:
 
     def __init__(self, source: Source, style: str, usable: list[str]) -> None:
         self.source, self.roles, self.style = source, source.roles, style
-        known = [band for band in usable if wavelength(band) < np.inf]
-        self.bands = [] if source.is_simulated else known if len(known) > 1 else usable
+        # G_RVS is measured only for the stars that have Gaia spectra.
+        self.bands = [] if source.is_simulated else [b for b in usable if b.upper() != "GRVS"]
         self._avoided = set(photometry.bands_of(self.roles)) - set(usable)
         self._gaps: dict[str, Bools] = {}
 

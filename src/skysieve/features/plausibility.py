@@ -63,7 +63,7 @@ def _refuse(role: Role, source: Source, fault: str) -> None:
 
 
 def _check_column(role: Role, values: Floats, impossible: Ints, source: Source) -> None:
-    if len(impossible) >= max(_FEWEST, np.count_nonzero(~np.isnan(values))):
+    if len(impossible) >= max(_FEWEST, int(np.sum(~np.isnan(values)))):
         quantity = role.quantity
         _refuse(role, source, f"most values lie outside {quantity.low:g} to {quantity.high:g}")
     told = source.was_stated(role, with_unit=True)

@@ -74,7 +74,7 @@ def band_faults(
 ) -> dict[str, str]:
     """For each of the table's bands, why defaults may not draw on it; "" if they may."""
     faults = {}
-    surveyed = survey and photometry.bands_of(survey.roles)
+    surveyed = photometry.bands_of(survey.roles) if survey else None
     for band in photometry.bands_of(source.roles):
         carriers = [role for role in source.roles.of_kind("mag", "color") if band in role.bands]
         if band in unwanted:

@@ -18,7 +18,7 @@ UNNAMED = "mag"  # the band of a catalogue made from one image
 BAND = r"f\d{3}(?:w2?|lp|m|n)|[fn]uv|g?[br]p|ks|w[1-4]|[ugrizybvjhk]"
 # Ways of measuring a magnitude, those that give the best colours first.
 _METHODS = ("dered", "model", "cmodel", "auto", "aper", "ap", "psf", "kron", "petro", "isocor",
-            "iso", "fiber", "total", "tot")  # fmt: skip
+            "iso", "fiber", "total", "tot", "best")  # fmt: skip
 _WORD = "|".join(_METHODS) + r"|magnitude|mag|mean|wavg|mpro|sdss|ps1|des|decam|hsc|lsst|cfht"
 _WORD += r"|acs|2mass|tmass|vista|wise|galex|gaia|ab|vega|obs|\d+"
 _PIECE = re.compile(rf"(?:{_WORD})*?(?P<band>{BAND})?(?:{_WORD})*|m", re.IGNORECASE)
@@ -28,6 +28,8 @@ _COLOR = re.compile(
     rf"(?P<b>{BAND})(?:_?mag)?\)?(?P<zero>_?[0o]|_dered)?(?:[_ ]colou?r)?",
     re.IGNORECASE,
 )
+_MICRONS = r"\d+(?:\.\d+)?"
+_ANY_COLOR = re.compile(r"\(?([a-z][a-z\d]{0,2})-([a-z][a-z\d]{0,2})\)?", re.IGNORECASE)
 _RUN_TOGETHER = {"ug", "gr", "ri", "iz", "gi", "gz", "ui", "bv", "vi", "jk", "jh", "bprp"}
 
 
@@ -42,7 +44,7 @@ def wavelength(band: str) -> float:
     """A key that sorts bands from blue to red, with unknown ones last."""
     if match := re.fullmatch(r"F(\d{3})[A-Z]+2?", band):
         return int(match[1]) / (100 if int(match[1]) < 200 else 1000)
-    return _WAVELENGTH.get(band, inf)
+    return float(band) if re.fullmatch(_MICRONS, band) else _WAVELENGTH.get(band, inf)
 
 
 def method_rank(method: str) -> int:
@@ -65,7 +67,14 @@ def parse(name: str) -> Photometry | None:
         return Photometry((match[1].upper(),), spelt=True)
     if re.fullmatch(r"M_(?:[a-z]|[BVRI])", name):  # absolute, so it presupposes a distance
         return None
-    return _parse_color(name) or _parse_magnitude(name)
+    if match := re.fullmatch(rf"({_MICRONS})mag", name, re.IGNORECASE):
+        return Photometry((match[1],), spelt=True)
+    name = re.sub(r"^([RI])c(?=mag|-)|(?<=-)([RI])c$", r"\1\2", name)  # Cousins
+    if found := _parse_color(name) or _parse_magnitude(name):
+        return found
+    match = _ANY_COLOR.fullmatch(name)  # such as Washington's C-T1
+    differ = match and match[1].casefold() != match[2].casefold()
+    return Photometry(match.groups(), sure=False) if match and differ else None
 
 
 def _parse_color(name: str) -> Photometry | None:
@@ -119,7 +128,8 @@ def settle(found: Mapping[str, Photometry], certain: Collection[str]) -> dict[st
 
     def supported(name: str, each: Photometry) -> bool:
         if len(each.bands) == 2:
-            return len(found) > 1 and "_" not in name
+            others = {b.casefold() for n, p in found.items() if n != name for b in p.bands}
+            return "_" not in name and bool(others & {band.casefold() for band in each.bands})
         siblings = by_pattern[_pattern(name, each)]
         # r and z, or u and v, could as well be coordinates.
         telling = any_sure or siblings & {"g", "i", "j", "k", "ks", "bp"} or {"b", "v"} <= siblings
@@ -147,8 +157,8 @@ def _in_company(token: str, tokens: Collection[str]) -> str:
     if token in "vV":
         return "v" if token == "v" and "g" in tokens and "b" not in folded else "V"
     if token.isupper():
-        sloan = "G" in tokens and not gaia and any(each in tokens for each in "URIZ")
-        return token.lower() if sloan or ("Z" in tokens and not johnson and not gaia) else token
+        ugriz = "Z" in tokens or ("G" in tokens and not johnson and set(tokens) & set("URIY"))
+        return token.lower() if ugriz and not gaia else token
     if token == "g":
         return "G" if gaia and not any(each in tokens for each in "uriz") else "g"
     return token.upper() if {"b", "v"} & set(tokens) and "g" not in folded else token

@@ -43,13 +43,13 @@ QUANTITIES = {
     "ra": Quantity(
         "right ascension", "deg", -360, 360,
         "ra ra_?(icrs|deg) ra_?j?2000|alpha(win)?_j2000|right_?ascension|ramean|coord_ra "
-        r"ra_(gaia|e?dr\d)|gaia_ra ra_?icrs_.+|ra_(lamost|sdss|obs|\d|[xy])"
+        r"ra_(gaia|e?dr\d)|gaia_ra ra_?icrs_.+|ra_(lamost|sdss|obs|obj|\d|[xy])"
         "|(obj|target|combined)_?ra",
     ),
     "dec": Quantity(
         "declination", "deg", -90, 90,
         "dec?|decl dec?_?(icrs|deg) dec?_?j?2000|delta(win)?_j2000|declination|decmean|coord_dec "
-        r"dec_(gaia|e?dr\d)|gaia_dec de_?icrs_.+|dec_(lamost|sdss|obs|\d|[xy])"
+        r"dec_(gaia|e?dr\d)|gaia_dec de_?icrs_.+|dec_(lamost|sdss|obs|obj|\d|[xy])"
         "|(obj|target|combined)_?dec",
     ),
     "l": Quantity("Galactic longitude", "deg", -360, 360, "l|glon gal_l"),
