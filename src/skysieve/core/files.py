@@ -4,7 +4,8 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from skysieve.core.errors import SkysieveError
@@ -33,6 +34,29 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object] =
                 )
 
 
+def make_folder(path: PathLike) -> Path:
+    """The folder for a run's outputs, made if it is not there."""
+    try:
+        Path(path).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SkysieveError(f"The folder {path} could not be made: {error.strerror}.") from error
+    return Path(path)
+
+
+_waiting: ContextVar[ExitStack | None] = ContextVar("waiting", default=None)
+
+
+@contextmanager
+def all_or_none() -> Iterator[None]:
+    """Hold back every output written in the block until the whole block has succeeded."""
+    if _waiting.get():
+        yield
+        return
+    with ExitStack() as stack:
+        stack.callback(_waiting.reset, _waiting.set(stack))
+        yield
+
+
 @contextmanager
 def written_whole(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path of the same name, which replaces `path` if the block succeeds.
@@ -40,6 +64,14 @@ def written_whole(path: PathLike) -> Iterator[Path]:
     The caller makes a file or a folder there. An existing folder is replaced only by a folder,
     and the caller must first have checked that it holds nothing of the user's.
     """
+    with ExitStack() as own:
+        yield own.enter_context(_replacing(path))
+        if waiting := _waiting.get():
+            waiting.enter_context(own.pop_all())
+
+
+@contextmanager
+def _replacing(path: PathLike) -> Iterator[Path]:
     target = Path(path).resolve()
     try:
         with tempfile.TemporaryDirectory(prefix=".skysieve-", dir=target.parent) as scratch:

@@ -1,0 +1,98 @@
+"""Unlike learners fitted side by side. Calibration then gives each its weight."""
+
+from collections.abc import Sequence
+
+from skysieve.core.arrays import Array, Floats, Ints
+from skysieve.core.errors import SkysieveError, suggest
+from skysieve.learners.base import Learner
+from skysieve.learners.forest import ExtraTrees
+from skysieve.learners.preparation import fit_preparation
+from skysieve.learners.smooth import Logistic, RadialNetwork
+from skysieve.scorers.committee import Committee
+from skysieve.scorers.preparation import PreparedScorer
+from skysieve.validation.splits import thin
+
+# The most rows that each member learns from; more would cost time and add little.
+MEMBER_ROWS = {
+    "prototypes": 200_000,
+    "boosted": 500_000,
+    "extra-trees": 30_000,
+    "radial": 30_000,
+    "logistic": 200_000,
+    "network": 2_000_000,
+}
+MEMBERS = ("prototypes", "boosted", "extra-trees", "radial", "logistic")
+# On fewer rows a deep network adds nothing to the radial one, and its start-up would dominate.
+NETWORK_FROM_ROWS = 100_000
+
+
+class Blend(Learner):
+    """Prototypes, boosted trees, extra trees, a radial-basis network and a logistic regression.
+
+    `members` may also name "network", an `MLP`. The extra trees see the principal axes beside the
+    features, so they can cut across them. `copies` says how many times each source is repeated
+    among the rows. The estimator itself weighs its members equally; a `skysieve.Model` learns the
+    weights from held-out rows.
+    """
+
+    accepts_gaps = True
+
+    def __init__(
+        self,
+        members: Sequence[str] = MEMBERS,
+        copies: int = 1,
+        random_state: int = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.members = members
+        self.copies = copies
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _learn(self, X: Floats, y: Ints, weight: Floats, groups: Array | None) -> PreparedScorer:
+        preparation = fit_preparation(X, robust=True, whitened=True)
+        width = preparation.width
+        views = {"extra-trees": (0, 2 * width), "radial": (width, 2 * width)}
+        scorers, spans = {}, {}
+        for name in [self.members] if isinstance(self.members, str) else self.members:
+            if name not in MEMBER_ROWS:
+                raise SkysieveError(f"blend has no member {name!r}. {suggest(name, MEMBER_ROWS)}")
+            rows, factor = thin(y, MEMBER_ROWS[name], self.random_state)
+            spans[name] = views.get(name, (0, width))
+            Z = preparation.apply(X[rows])[:, slice(*spans[name])]
+            scaled = weight[rows] * factor
+            member = self._member(name, len(rows) // self.copies)
+            scorers[name] = member.fit(Z, y[rows], scaled / scaled.mean()).scorer_
+        return PreparedScorer(preparation, Committee(scorers, spans))
+
+    def _member(self, name: str, sources: int) -> Learner:
+        seed, jobs, copies = self.random_state, self.n_jobs, self.copies
+        large = sources > 5000
+        if name == "prototypes":
+            from skysieve.learners.lvq.ensembles import LVQEnsemble
+
+            return LVQEnsemble(members=5, random_state=seed, n_jobs=jobs)
+        if name == "boosted":
+            from skysieve.learners.boosting import XGBoost
+
+            return XGBoost(
+                n_estimators=100,
+                max_depth=6 if large or copies > 1 else 4,
+                learning_rate=0.1 if large else 0.07,
+                subsample=0.7,
+                colsample_bynode=0.5,
+                min_child_weight=copies,
+                max_bin=256 if large else 64,
+                random_state=seed,
+                n_jobs=jobs,
+            )
+        if name == "extra-trees":
+            trees = 50 if large or copies > 1 else 100
+            return ExtraTrees(trees, 1 + (copies + 1) // 2, 0.5, None, "entropy", seed, jobs)
+        if name == "radial":
+            return RadialNetwork(256 if large else 160, ridge=0.03 * copies**0.5, random_state=seed)
+        if name == "logistic":
+            return Logistic()
+        from skysieve.learners.networks.perceptrons import MLP
+
+        return MLP(hidden=(50, 50), random_state=seed)

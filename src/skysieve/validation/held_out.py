@@ -1,0 +1,58 @@
+"""Predictions for rows that the model never saw, and their scores with a spread."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from skysieve.core.arrays import Bools, Floats, Ints
+from skysieve.validation.metrics import LABELS, all_scores, confusion, defined_mean
+
+
+def _spread(values: Floats) -> float:
+    known = values[np.isfinite(values)]
+    return float(known.std(ddof=1)) if len(known) > 1 else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """One entry for each held-out row; `rows` says which row of the sample it is."""
+
+    rows: Ints
+    y: Ints
+    probabilities: Floats
+    predicted: Ints
+    weight: Floats
+    fold: Ints
+    target: int | None
+
+    def scores_of(self, part: Bools | slice, weight: Floats | None = None) -> dict[str, float]:
+        """The scores of some of the rows, pooled, under their own weights or others."""
+        weight = self.weight if weight is None else weight
+        return all_scores(
+            self.y[part], self.probabilities[part], self.predicted[part], weight[part], self.target
+        )
+
+    @cached_property
+    def scores(self) -> dict[str, dict[str, float]]:
+        """For each score: its `value` over all rows, and its `fold_mean` and `spread` (1 σ)."""
+        pooled = self.scores_of(slice(None))
+        folds = [self.scores_of(self.fold == fold) for fold in np.unique(self.fold)]
+        by_fold = {name: np.array([one[name] for one in folds]) for name in LABELS}
+        return {
+            name: {"value": pooled[name], "fold_mean": defined_mean(each), "spread": _spread(each)}
+            for name, each in by_fold.items()
+        }
+
+    @cached_property
+    def confusion(self) -> dict[str, Any]:
+        """The pooled `counts`, and the `spread` over folds of each cell's share of its row."""
+        classes = self.probabilities.shape[1]
+        parts = [self.fold == fold for fold in np.unique(self.fold)]
+        folds = np.array(
+            [confusion(self.y[at], self.predicted[at], self.weight[at], classes) for at in parts]
+        )
+        totals = folds.sum(axis=2, keepdims=True)
+        shares = folds / np.where(totals > 0, totals, np.nan)
+        return {"counts": folds.sum(axis=0), "spread": np.apply_along_axis(_spread, 0, shares)}
