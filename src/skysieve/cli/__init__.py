@@ -1,1 +1,19 @@
 """The command: parse, call, print."""
+
+import signal
+import sys
+
+from skysieve.cli.commands import app
+from skysieve.core.errors import SkysieveError
+
+
+def main() -> None:
+    """Run the command. Bad input exits 2, with a message and no traceback."""
+    # Leave as on Ctrl-C, so that a batch system's kill clears away half-written outputs.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="skysieve")
+    except SkysieveError as error:
+        print(f"skysieve: {error}", file=sys.stderr)
+        sys.exit(2)

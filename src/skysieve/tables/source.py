@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 from astropy.table import Table
 
+from skysieve.core.arrays import Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.tables.arrow import from_arrow, to_arrow
 from skysieve.tables.columns import find_column, set_origin
@@ -43,6 +44,13 @@ class Chunk:
         else:
             table = from_arrow(self.data.select(chosen))
         return set_origin(table, self.name, self.start)
+
+    def take(self, rows: Ints) -> "Chunk":
+        """Some of the rows, by their places in this chunk."""
+        if isinstance(self.data, Table):
+            return Chunk(self.data[rows], self.start, self.name)
+        places = to_arrow(Table({"row": rows}, copy=False))["row"]
+        return Chunk(self.data.take(places), self.start, self.name)
 
     def arrow(self) -> pa.Table:
         return to_arrow(self.data) if isinstance(self.data, Table) else self.data

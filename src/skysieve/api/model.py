@@ -1,0 +1,117 @@
+"""`Model` and `load`."""
+
+from typing import TYPE_CHECKING, Any
+
+from astropy.table import Table
+
+from skysieve.api.display import Displayed
+from skysieve.api.scoring import Summary, explain_one, score_table
+from skysieve.core.files import PathLike, check_outputs
+from skysieve.model import file
+from skysieve.model.explanation import Explanation
+from skysieve.model.options import ScoringOptions
+from skysieve.model.trained import Trained
+
+if TYPE_CHECKING:
+    from skysieve.evaluation.results import Evaluation
+
+
+class Model(Displayed):
+    """A trained model, from `skysieve.train` or `skysieve.load`."""
+
+    def __init__(self, trained: Trained, evaluation: "Evaluation | None" = None) -> None:
+        self._trained, self._evaluation = trained, evaluation
+
+    @property
+    def method(self) -> str:
+        return self._trained.method
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self._trained.classes
+
+    @property
+    def target(self) -> str | None:
+        return None if self._trained.target is None else self.classes[self._trained.target]
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self._trained.recipe.names
+
+    @property
+    def scores(self) -> dict[str, float]:
+        """The held-out scores that training measured."""
+        return {name: score["value"] for name, score in self._trained.scores.items()}
+
+    def predict(
+        self,
+        table: Any,
+        *,
+        list: PathLike | None = None,
+        report: PathLike | None = None,
+        **options: Any,
+    ) -> Table:
+        """`table` with `sieve_class`, a `p_<class>` for each class and `sieve_flags` added.
+
+        The keywords are the options of `skysieve predict`, such as `purity`, `top`, `where`,
+        `without`, `shares` and `intervals`. What the command would print is in
+        `meta["skysieve"]`.
+        """
+        chosen = ScoringOptions.of(**options)
+        return score_table(self._trained, table, chosen, None, list, report)[0]
+
+    def predict_file(
+        self,
+        table: Any,
+        output: PathLike,
+        *,
+        list: PathLike | None = None,
+        report: PathLike | None = None,
+        **options: Any,
+    ) -> Summary:
+        """As `predict`, but streamed into `output`, so that the table may be of any size."""
+        chosen = ScoringOptions.of(**options)
+        return score_table(self._trained, table, chosen, output, list, report)[1]
+
+    def explain(
+        self, table: Any, id: object = None, *, report: PathLike | None = None, **options: Any
+    ) -> Explanation:
+        """Why the source with this `id`, or in `row` (from 1), has its probabilities."""
+        row = options.pop("row", None)
+        return explain_one(self._trained, table, id, row, ScoringOptions.of(**options), report)
+
+    def save(self, path: PathLike) -> None:
+        check_outputs([path], self._inputs)
+        file.save(self._trained, path)
+
+    def report(self, path: PathLike) -> None:
+        """Write the HTML report. That of a loaded model has no labelled sources to show."""
+        from skysieve.report.pages import write_training_report
+
+        check_outputs([path], self._inputs)
+        write_training_report(path, self._trained, self._evaluation)
+
+    @property
+    def _inputs(self) -> tuple[str, ...]:
+        return self._evaluation.training.labelled.input_names if self._evaluation else ()
+
+    def lines(self) -> list[str]:
+        if self._evaluation:
+            return self._evaluation.lines()
+        model = self._trained
+        counts = ", ".join(
+            f"{n:,} {name}" for name, n in zip(self.classes, model.counts, strict=True)
+        )
+        return [
+            f"A {self.method} model, trained on {counts}.",
+            *([f"MOCK DATA: {model.mock}"] if model.mock else []),
+            f"Features: {', '.join(self.features)}.",
+            f"Average precision for {self.target or 'all classes'}, by {model.protocol}: "
+            f"{self.scores['average_precision']:.3f}.",
+            *(f"Audit: {finding}" for finding in model.findings),
+        ]
+
+
+def load(path: PathLike) -> Model:
+    """Open a model file. No code in the file is ever run."""
+    return Model(file.load(path))

@@ -1,0 +1,174 @@
+"""The outcome of an evaluation, as plain data and as text."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from skysieve.core.arrays import Floats
+from skysieve.core.text import aligned, plain
+from skysieve.model.auditing import Audit
+from skysieve.model.sample import Sample
+from skysieve.validation.held_out import HeldOut
+from skysieve.validation.metrics import LABELS
+
+MOST_GROUPS_SHOWN = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One method's held-out predictions for the rows of `sample`.
+
+    In `held_out`, each row takes its most probable class. `thresholds` has, for each row, the
+    target's probability that gave the best F1 on validation rows inside its training folds.
+    """
+
+    sample: Sample
+    held_out: HeldOut
+    thresholds: Floats | None
+
+    @property
+    def method(self) -> str:
+        return self.sample.method
+
+    @cached_property
+    def at_threshold(self) -> HeldOut | None:
+        """The same predictions, with the target taken from its threshold up."""
+        held = self.held_out
+        if self.thresholds is None or held.target is None:
+            return None
+        rivals = held.probabilities.copy()
+        rivals[:, held.target] = -1
+        chosen = held.probabilities[:, held.target] >= self.thresholds
+        return replace(held, predicted=np.where(chosen, held.target, rivals.argmax(axis=1)))
+
+    @cached_property
+    def by_group(self) -> dict[str, dict[str, float]]:
+        """Each group's rows, share of the target and scores, at the threshold if there is one."""
+        labelled, held = self.sample.labelled, self.at_threshold or self.held_out
+        if labelled.groups is None or not 1 < len(labelled.group_names) <= MOST_GROUPS_SHOWN:
+            return {}
+        groups, found = labelled.groups[held.rows], {}
+        for code, name in enumerate(labelled.group_names):
+            if (rows := groups == code).any():
+                share = np.average(held.y[rows] == held.target, weights=held.weight[rows])
+                found[name] = {"rows": int(rows.sum()), "share": share} | held.scores_of(rows)
+        return found
+
+    def to_dict(self) -> dict[str, Any]:
+        held, cut = self.held_out, self.at_threshold
+        data = {"features": self.sample.recipe.names, **held.scores, "confusion": held.confusion}
+        if cut is not None and self.thresholds is not None:
+            scores = {name: cut.scores[name] for name in ("purity", "completeness", "f1")}
+            data["at_threshold"] = {"threshold": self.thresholds.mean()} | scores
+        return data | {"groups": self.by_group}
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`audit` is that of the first method, and `training` its training rows."""
+
+    results: dict[str, Result]
+    protocol: str
+    audit: Audit
+    training: Sample
+
+    @property
+    def first(self) -> Result:
+        return next(iter(self.results.values()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Data that `json.dumps` takes. An undefined score is None."""
+        labelled = self.first.sample.labelled
+        data = {
+            "rows": len(labelled.y),
+            "classes": labelled.classes,
+            "target": None if labelled.target is None else labelled.classes[labelled.target],
+            "protocol": self.protocol,
+            "mock": labelled.mock or None,
+            "proxy": labelled.proxy or None,
+            "methods": {name: result.to_dict() for name, result in self.results.items()},
+            "audit": asdict(self.audit),
+            "notes": self.notes,
+        }
+        return plain(data)
+
+    @property
+    def notes(self) -> list[str]:
+        samples = [self.training, *(result.sample for result in self.results.values())]
+        return list(dict.fromkeys(note for sample in samples for note in sample.notes))
+
+    def lines(self) -> list[str]:
+        """What was used and left, the scores, and the audit's findings."""
+        labelled, choice = self.training.labelled, self.training.choice
+        counts = zip(labelled.classes, np.bincount(labelled.y), strict=True)
+        lines = [
+            f"{len(labelled.y):,} labelled rows: {', '.join(f'{n:,} {c}' for c, n in counts)}."
+        ]
+        lines += [f"MOCK DATA: {labelled.mock}"] if labelled.mock else []
+        lines += [f"The labels are a proxy: {labelled.proxy}"] if labelled.proxy else []
+        for name, result in self.results.items():
+            whose = f" of {name}" if len(self.results) > 1 else ""
+            lines.append(f"Features{whose}: {', '.join(result.sample.recipe.names)}.")
+        if choice.left:
+            lines.append(f"Left out: {_by_reason(choice.left)}.")
+        lines += [*self.notes, "", self._heading(), *aligned(self._score_rows()), ""]
+        lines += [*aligned(self._confusion_rows()), ""]
+        if self.first.by_group:
+            lines += ["Average precision in each held-out group:", *aligned(self._group_rows()), ""]
+        findings = [f"Audit: {finding.text}" for finding in self.audit.findings]
+        return lines + (findings or ["Audit: nothing to report."])
+
+    def _heading(self) -> str:
+        held, classes = self.first.held_out, self.training.labelled.classes
+        if held.target is None:
+            return f"Mean scores of all classes, by {self.protocol} (± spread over folds):"
+        share = np.average(held.y == held.target, weights=held.weight)
+        return (
+            f"Scores for {classes[held.target]}, whose share is {share:.3f}, by {self.protocol} "
+            "(± spread over folds):"
+        )
+
+    def _score_rows(self) -> list[list[str]]:
+        results = self.results.values()
+        rows = [["", *self.results]]
+        rows += [
+            [text, *(_cell(r.held_out, name) for r in results)] for name, text in LABELS.items()
+        ]
+        if any(result.at_threshold for result in results):
+            means = ("-" if r.thresholds is None else f"{r.thresholds.mean():.3f}" for r in results)
+            rows.append(["Threshold from validation F1", *means])
+            for name in ("purity", "completeness", "f1"):
+                cells = (_cell(result.at_threshold, name) for result in results)
+                rows.append([f"  {LABELS[name]} there", *cells])
+        return rows
+
+    def _confusion_rows(self) -> list[list[str]]:
+        classes, confusion = self.training.labelled.classes, self.first.held_out.confusion
+        rows = [[f"True \\ classed by {self.first.method}", *classes]]
+        for name, counts, spreads in zip(classes, *confusion.values(), strict=True):
+            pairs = zip(counts, np.nan_to_num(spreads) * counts.sum(), strict=True)
+            rows.append([name, *(f"{count:,.0f} ± {spread:,.0f}" for count, spread in pairs)])
+        return rows
+
+    def _group_rows(self) -> list[list[str]]:
+        rows = [["", "rows", "share", *self.results]]
+        for name, own in self.first.by_group.items():
+            each = (result.by_group[name]["average_precision"] for result in self.results.values())
+            rows.append([name, f"{own['rows']:,}", *(f"{v:.3f}" for v in (own["share"], *each))])
+        return rows
+
+
+def _cell(held_out: HeldOut | None, name: str) -> str:
+    if held_out is None or np.isnan(value := held_out.scores[name]["value"]):
+        return "-"
+    spread = held_out.scores[name]["spread"]
+    return f"{value:.3f}" + (f" ± {spread:.3f}" if np.isfinite(spread) else "")
+
+
+def _by_reason(left: dict[str, str]) -> str:
+    columns: dict[str, list[str]] = {}
+    for name, reason in left.items():
+        columns.setdefault(reason, []).append(name)
+    return "; ".join(f"{', '.join(names)} ({reason})" for reason, names in columns.items())

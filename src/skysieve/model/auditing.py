@@ -1,0 +1,140 @@
+"""Run the audit over a sample and its held-out predictions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from astropy.table import Table
+
+from skysieve.core.arrays import Floats
+from skysieve.features import Reading
+from skysieve.learners.preparation import fit_preparation
+from skysieve.model.sample import Sample
+from skysieve.tables.columns import origin
+from skysieve.trust import audits
+from skysieve.trust.audits import Finding
+from skysieve.trust.reference import Reference
+from skysieve.validation.held_out import HeldOut
+from skysieve.validation.metrics import list_scores
+from skysieve.validation.splits import thin
+
+AUDIT_ROWS = 50_000
+SURVEY_ROWS = 20_000
+MAGNITUDE_BINS = 6
+# Colours follow magnitude for physical reasons, so it takes more to make one suspect.
+COLOUR_CORRELATION = 0.7
+NOTABLE_SHIFT = 0.3  # in standard deviations of the labelled rows
+NOTABLE_BLANKS = 0.1
+
+
+@dataclass(frozen=True)
+class SurveyComparison:
+    """`features` has each one's name, and its median and blank share in sample and survey."""
+
+    name: str
+    rows: int
+    features: list[dict[str, Any]]
+    scores: dict[str, float]  # held-out, reweighted to the survey
+    effective_rows: float  # of labelled rows, after that reweighting
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`by_magnitude` has each bin's bright and faint edge, rows, targets, purity, completeness."""
+
+    findings: list[Finding]
+    by_magnitude: list[dict[str, float]]
+    survey: SurveyComparison | None = None
+
+
+def audit(sample: Sample, held_out: HeldOut) -> Audit:
+    labelled, recipe, target = sample.labelled, sample.recipe, held_out.target
+    some = thin(sample.rows.y, AUDIT_ROWS, 0)[0]
+    X, y, brightness = sample.rows.X[some], sample.rows.y[some], sample.brightness[some]
+    findings = audits.label_copies(X, y, recipe.names, labelled.classes, target)
+    if band := recipe.brightness:
+        limits = np.array([_proxy_limit(each.kind, each.keys) for each in recipe.features])
+        findings += audits.brightness_proxies(X, y, brightness, recipe.names, limits, band)
+        findings += audits.one_class_ranges(y, brightness, labelled.classes, band)
+    names = labelled.input_names
+    findings += audits.one_class_tables(labelled.y, labelled.inputs, labelled.classes, names)
+    source = sample.rows.source
+    if source is not None and source is not labelled.file_rows:
+        findings += audits.duplicates(source[held_out.rows], held_out.y, held_out.fold)
+    result = Audit(findings, by_magnitude(held_out, sample.brightness[held_out.rows]))
+    if labelled.survey is None:
+        return result
+    survey = _compare(sample, held_out, labelled.survey)
+    return replace(result, findings=findings + _survey_findings(survey), survey=survey)
+
+
+def _proxy_limit(kind: str, keys: tuple[str, ...]) -> float:
+    if kind != "bands":
+        return audits.PROXY_CORRELATION
+    return COLOUR_CORRELATION if len(keys) == 2 else np.inf
+
+
+def by_magnitude(held_out: HeldOut, brightness: Floats) -> list[dict[str, float]]:
+    """Purity and completeness in bins that hold equal numbers of the target."""
+    real = held_out.y == held_out.target
+    known = np.isfinite(brightness)
+    if held_out.target is None or not (real & known).any():
+        return []
+    count = int(np.clip((real & known).sum() // 25, 1, MAGNITUDE_BINS))
+    cuts = np.unique(np.quantile(brightness[real & known], np.arange(1, count) / count))
+    edges = np.r_[brightness[known].min(), cuts, brightness[known].max()]
+    chosen, bins = held_out.predicted == held_out.target, []
+    for index in range(len(cuts) + 1):
+        rows = known & (np.searchsorted(cuts, brightness) == index)
+        place = {"bright": edges[index], "faint": edges[index + 1]}
+        counts = {"rows": int(rows.sum()), "targets": int(real[rows].sum())}
+        bins.append(place | counts | list_scores(real[rows], chosen[rows], held_out.weight[rows]))
+    return bins
+
+
+def reference_by_magnitude(reference: Reference, target: int | None) -> list[dict[str, float]]:
+    """The same bins, from what a saved model keeps."""
+    p, rows = reference.probabilities, np.arange(len(reference.y))
+    held_out = HeldOut(rows, reference.y, p, p.argmax(axis=1), reference.weight, rows * 0, target)
+    return by_magnitude(held_out, reference.brightness)
+
+
+def _compare(sample: Sample, held_out: HeldOut, survey: Table) -> SurveyComparison:
+    """The survey is read with the training table's corrections, as the same field would need."""
+    some = survey[:: -(-len(survey) // SURVEY_ROWS)]
+    reading = replace(sample.reading, columns={}) if not sample.recipe.is_origin else Reading()
+    theirs = sample.recipe.bind(some, reading).measure(some).X
+    ours = sample.rows.X[held_out.rows]
+    features = [
+        {"name": name, "spread": _statistic(np.std, own)}
+        | {"sample": _statistic(np.median, own), "survey": _statistic(np.median, other)}
+        | {"sample_blank": np.isnan(own).mean(), "survey_blank": np.isnan(other).mean()}
+        for name, own, other in zip(sample.recipe.names, ours.T, theirs.T, strict=True)
+    ]
+    preparation = fit_preparation(ours, robust=True)
+    weight = audits.survey_weights(preparation.apply(ours), preparation.apply(theirs))
+    scores = held_out.scores_of(slice(None), weight)
+    effective = weight.sum() ** 2 / (weight**2).sum()
+    return SurveyComparison(origin(survey), len(survey), features, scores, effective)
+
+
+def _statistic(function: Callable[[Floats], Any], values: Floats) -> float:
+    known = values[np.isfinite(values)]
+    return float(function(known)) if len(known) else np.nan
+
+
+def _survey_findings(survey: SurveyComparison) -> list[Finding]:
+    differences = []
+    for each in survey.features:
+        name, spread, own, other, own_blank, other_blank = each.values()
+        if abs(other - own) > NOTABLE_SHIFT * spread:
+            differences.append(f"{name} has a median of {other:.3g} against {own:.3g}")
+        if abs(other_blank - own_blank) > NOTABLE_BLANKS:
+            differences.append(f"{name} is blank in {other_blank:.0%} against {own_blank:.0%}")
+    text = (
+        f"The survey differs from the labelled sample: {'; '.join(differences)}. Reweighted to it, "
+        f"the average precision is {survey.scores['average_precision']:.2f}, from the equivalent "
+        f"of {survey.effective_rows:,.0f} labelled rows."
+    )
+    return [Finding("survey", text)] if differences else []

@@ -1,0 +1,175 @@
+"""Why a model gave one source its probabilities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from skysieve.core.arrays import Bools, Floats
+from skysieve.core.flags import describe
+from skysieve.model.scoring import Scored, Scoring
+from skysieve.model.trained import Trained
+from skysieve.scorers.base import Scorer
+from skysieve.scorers.committee import Committee
+from skysieve.scorers.preparation import Preparation, PreparedScorer
+from skysieve.scorers.prototypes import Prototypes
+
+SHOWN = 3
+NEGLIGIBLE = 0.005
+MOST_CELLS = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class PrototypeView:
+    """The prototypes inside a model, with the preparation that leads to their space."""
+
+    preparation: Preparation
+    prototypes: Prototypes
+
+    def space(self, X: Floats) -> Floats:
+        return self.preparation.apply(X)[:, : self.preparation.width]
+
+    @property
+    def positions(self) -> Floats:
+        """(members, prototypes, features), in the features' own units."""
+        features = len(self.preparation.mean)
+        return self.preparation.scaling.undo(self.prototypes.positions[..., :features])
+
+
+def prototypes_of(model: Trained) -> PrototypeView | None:
+    """None if the method has no prototypes."""
+    outer = model.classifier.head.scorer
+    if not isinstance(outer, PreparedScorer):
+        return None
+    inner: Scorer | None = outer.scorer
+    inner = inner.members.get("prototypes") if isinstance(inner, Committee) else inner
+    return PrototypeView(outer.preparation, inner) if isinstance(inner, Prototypes) else None
+
+
+@dataclass(frozen=True)
+class NearPrototype:
+    label: str
+    distance: float  # squared, in the prototype's own metric
+    values: Floats  # in the features' units
+    relevances: Floats
+    deviations: Floats  # the source less the prototype, in scaled units; NaN at a gap
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """`contributions` are Shapley values: they add up to the probability less the `baseline`.
+
+    Both are for the class named by `about`, which is the model's target or else the verdict.
+    """
+
+    id: str
+    verdict: str
+    about: str
+    probabilities: dict[str, float]
+    baseline: float
+    features: tuple[str, ...]
+    units: tuple[str, ...]
+    values: Floats
+    contributions: Floats
+    prototypes: tuple[NearPrototype, ...]  # each class's nearest, the nearest first
+    notes: tuple[str, ...]
+
+    def value_text(self, feature: int) -> str:
+        value = self.values[feature]
+        if np.isnan(value):
+            return f"{self.features[feature]} is blank"
+        return f"{self.features[feature]} = {value:.4g} {self.units[feature]}".strip()
+
+    def lines(self) -> list[str]:
+        ranked = sorted(self.probabilities.items(), key=lambda item: -item[1])
+        lines = [
+            f"{self.id} is classed as {self.verdict}. Probabilities: "
+            f"{', '.join(f'{name} {p:.3f}' for name, p in ranked)}.",
+            f"A typical source has a probability of {self.baseline:.2f} of being {self.about}.",
+        ]
+        for sign, word in ((1, "For"), (-1, "Against")):
+            push = sign * self.contributions
+            strongest = [j for j in np.argsort(-push)[:SHOWN] if push[j] >= NEGLIGIBLE]
+            parts = [f"{self.value_text(j)} ({self.contributions[j]:+.2f})" for j in strongest]
+            lines.append(f"{word} {self.about}: {', '.join(parts) or 'nothing'}.")
+        if self.prototypes:
+            near = ", ".join(f"{each.label} {each.distance:.3g}" for each in self.prototypes)
+            lines.append(f"Nearest prototypes, by squared distance: {near}.")
+        return [*lines, *self.notes]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    __repr__ = __str__
+
+
+def explain(scoring: Scoring, scored: Scored, ids: list[str]) -> list[Explanation]:
+    """One explanation for each scored row, from the very function that scored it."""
+    model, X = scoring.model, scored.measured.X
+    p = scoring.written(scored.base)
+    verdicts = model.classifier.decide(p, X)
+    baselines, contributions = shapley(scoring, X, scored.unobserved)
+    view, explanations = prototypes_of(model), []
+    for row, name in enumerate(ids):
+        about = verdicts[row] if scoring.target is None else scoring.target
+        by_gap_model = scored.unobserved[row].any() and model.classifier.gap_head is not None
+        notes = [f"Flag: {meaning}." for meaning in describe(int(scored.flags[row]))]
+        notes += ["It was scored by the gap model, from the values it has."] if by_gap_model else []
+        notes += [f"The model was trained on mock data: {model.mock}"] if model.mock else []
+        explanation = Explanation(
+            id=name,
+            verdict=model.classes[verdicts[row]],
+            about=model.classes[about],
+            probabilities=dict(zip(model.classes, p[row].tolist(), strict=True)),
+            baseline=float(baselines[row, about]),
+            features=model.recipe.names,
+            units=model.recipe.units,
+            values=X[row],
+            contributions=contributions[row, :, about],
+            prototypes=_nearest(view, model, X[row]) if view and not by_gap_model else (),
+            notes=tuple(notes),
+        )
+        explanations.append(explanation)
+    return explanations
+
+
+def shapley(scoring: Scoring, X: Floats, unobserved: Bools) -> tuple[Floats, Floats]:
+    """Baselines (rows, classes), and each feature's contribution (rows, features, classes).
+
+    Each typical row is turned into the source one feature at a time, in an order of its own and
+    then in the reverse. Features that the source leaves unobserved stay so throughout.
+    """
+    classifier, width = scoring.model.classifier, X.shape[1]
+    typical = np.tile(scoring.model.background, (2, 1))
+    turn = np.random.default_rng(0).random((len(typical) // 2, width)).argsort(axis=1)
+    turn = np.vstack([turn, width - 1 - turn])
+    turned = turn[:, None, :] < np.arange(width + 1)[:, None]  # (paths, steps, features)
+    classes = len(scoring.model.classes)
+    baselines, contributions = np.empty((len(X), classes)), np.empty((*X.shape, classes))
+    block = max(1, MOST_CELLS // turned.size)
+    for start in range(0, len(X), block):
+        rows = slice(start, start + block)
+        mixed = np.where(turned, X[rows, None, None], typical[:, None])
+        hidden = np.broadcast_to(unobserved[rows, None, None], mixed.shape)
+        mixed[hidden] = np.nan
+        p = classifier.probabilities(mixed.reshape(-1, width), hidden.reshape(-1, width))
+        p = scoring.written(p).reshape(*mixed.shape[:3], classes)
+        steps = np.take_along_axis(np.diff(p, axis=2), turn[None, :, :, None], axis=2)
+        baselines[rows], contributions[rows] = p[:, :, 0].mean(axis=1), steps.mean(axis=1)
+    return baselines, contributions
+
+
+def _nearest(view: PrototypeView, model: Trained, x: Floats) -> tuple[NearPrototype, ...]:
+    """In an ensemble, the member whose distances are most typical speaks for all."""
+    prototypes, z = view.prototypes, view.space(x[None])
+    distances = prototypes.distances(z)[0]
+    own = [np.flatnonzero(prototypes.labels == code) for code in range(len(model.classes))]
+    nearest = np.log(np.column_stack([distances[:, each].min(axis=1) for each in own]) + 1e-12)
+    nearest -= nearest.mean(axis=1, keepdims=True)
+    member = np.abs(nearest - nearest.mean(axis=0)).sum(axis=1).argmin()
+    found, width = [], len(x)
+    for name, each in zip(model.classes, own, strict=True):
+        at = member, each[distances[member, each].argmin()]
+        deviations = np.where(np.isnan(x), np.nan, (z[0] - prototypes.positions[at])[:width])
+        relevances = prototypes.relevances[at][:width]
+        found.append(NearPrototype(name, distances[at], view.positions[at], relevances, deviations))
+    return tuple(sorted(found, key=lambda each: each.distance))

@@ -1,0 +1,82 @@
+"""What was scored, counted chunk by chunk, and the sentences that report it."""
+
+from collections import Counter
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from skysieve.core.arrays import Array, Floats, Ints
+from skysieve.core.errors import SkysieveError, suggest
+from skysieve.core.flags import MEANINGS
+from skysieve.model.inputs import sentinel_notes
+from skysieve.model.scoring import Scored, Scoring
+
+# From this many rows, a column with no value at all was not observed, rather than blank by chance.
+LARGE_TABLE = 100
+
+
+@dataclass(frozen=True)
+class Tally:
+    read: int
+    rows: int
+    selected: int
+    classes: Ints
+    flags: Ints  # rows with each flag of `MEANINGS`
+    sentinels: Counter[str]
+    filled: Counter[str]
+
+    @classmethod
+    def of(cls, scored: Scored, added: dict[str, Array]) -> "Tally":
+        """`added` holds the wanted rows alone."""
+        return cls(
+            len(scored.wanted),
+            len(added["sieve_flags"]),
+            int(np.sum(added.get("sieve_selected", 0))),
+            np.bincount(added["sieve_class"], minlength=scored.base.shape[1]),
+            np.array([np.count_nonzero(added["sieve_flags"] & int(flag)) for flag in MEANINGS]),
+            Counter(scored.measured.sentinels),
+            Counter(scored.measured.filled),
+        )
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+
+    def check_filled(self, scoring: Scoring, place: str) -> None:
+        """Refuse a needed column that is blank throughout: its blanks would count as evidence."""
+        binding = scoring.binding
+        for column in binding.needed if self.read >= LARGE_TABLE else ():
+            if not self.filled[column]:
+                others = [name for name in binding.roles.by_column if name != column]
+                raise SkysieveError(
+                    f"{place}: column {column!r} is blank in all {self.read:,} rows. If it was not "
+                    f"observed, pass --without {binding.without_name(column)}; if another column "
+                    f"holds it, name that with --column. {suggest(column, others)}"
+                )
+
+    def lines(self, scoring: Scoring, shares: Floats) -> list[str]:
+        model, options = scoring.model, scoring.options
+        counts = ", ".join(
+            f"{n:,} {name}" for name, n in zip(model.classes, self.classes, strict=True)
+        )
+        kept = f" (of {self.read:,}; --where left out the rest)" if options.where else ""
+        lines = [f"Scored {self.rows:,} rows{kept}: {counts}.", shares_line(scoring, shares)]
+        lines += [
+            f"Flag {int(flag)}, {meaning}: {count:,} rows."
+            for (flag, meaning), count in zip(MEANINGS.items(), self.flags, strict=True)
+            if count
+        ]
+        lost = [
+            n
+            for n, gone in zip(model.recipe.names, scoring.binding.unobserved, strict=True)
+            if gone
+        ]
+        lines += [f"Scored without {', '.join(lost)}."] if lost else []
+        return [*lines, *sentinel_notes(dict(self.sentinels)), *scoring.binding.notes]
+
+
+def shares_line(scoring: Scoring, shares: Floats) -> str:
+    how = "as in training"
+    if scoring.options.shares:
+        how = "as estimated from this table" if scoring.options.estimates_shares else "as stated"
+    listed = ", ".join(f"{n} {s:.3g}" for n, s in zip(scoring.model.classes, shares, strict=True))
+    return f"The probabilities assume class shares {how}: {listed}."

@@ -1,0 +1,45 @@
+"""Everything that a model file holds."""
+
+import numpy as np
+
+from skysieve.core.arrays import Floats
+from skysieve.core.stored import require, stored
+from skysieve.features import Recipe
+from skysieve.model.classifier import Classifier
+from skysieve.trust.domain import Domain
+from skysieve.trust.reference import Reference
+
+
+@stored("model")
+class Trained:
+    method: str
+    settings: dict[str, str]
+    classes: tuple[str, ...]
+    whole_numbers: bool  # whether the labels were integers
+    target: int | None
+    counts: tuple[int, ...]  # training rows of each class
+    recipe: Recipe
+    classifier: Classifier
+    domain: Domain
+    reference: Reference
+    background: Floats  # typical rows, against which a source is explained
+    scores: dict[str, dict[str, float]]  # as `HeldOut.scores`
+    protocol: str  # how the scores were measured
+    threshold: float | None  # of the target's probability, with the best held-out F1
+    mock: str
+    proxy: str
+    findings: tuple[str, ...]  # of the audit
+    seed: int
+    versions: dict[str, str]
+
+    def __post_init__(self) -> None:
+        classes, features = len(self.classes), len(self.recipe.names)
+        require(all(isinstance(name, str) for name in self.classes), "classes")
+        require(self.target is None or self.target in range(classes), "target")
+        require(self.background.shape[1:] == (features,), "background")
+        require(self.reference.histograms.shape[1:3] == (classes, features), "reference")
+        # Scoring once proves that the parts fit one another.
+        for hidden in (False, True):
+            p = self.classifier.probabilities(self.background[:1], np.full((1, features), hidden))
+            require(p.shape == (1, classes) and np.isfinite(p).all(), "classifier")
+        self.domain.unfamiliar(self.background[:1])

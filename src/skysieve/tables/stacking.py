@@ -1,0 +1,57 @@
+"""Several tables as one, matched by column name and unit."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from astropy import units
+from astropy.table import MaskedColumn, Table, vstack
+
+from skysieve.core.errors import SkysieveError
+from skysieve.tables.columns import find_column, numbers, origin, set_origin, texts, values_and_gaps
+
+
+def stack(tables: Sequence[Table]) -> tuple[Table, list[str]]:
+    """All the rows, and the names of the columns that some table lacks."""
+    if len(tables) == 1:
+        return tables[0], []
+    parts = [_named_like(table, tables[0]) for table in tables]
+    names = list(dict.fromkeys(name for part in parts for name in part.colnames))
+    for name in names:
+        _reconcile([part for part in parts if name in part.colnames], name)
+    whole = vstack(parts, metadata_conflicts="silent")
+    set_origin(whole, " + ".join(map(origin, tables)))
+    return whole, [name for name in names if any(name not in part.colnames for part in parts)]
+
+
+def _named_like(table: Table, first: Table) -> Table:
+    """The scalar columns of `table`, in the first table's letter case. Bands g and G differ."""
+    part = Table([c for c in table.itercols() if c.ndim == 1], meta=table.meta, copy=False)
+    spelt = {name.casefold(): name for name in first.colnames if name not in part.colnames}
+    for name in part.colnames:
+        if len(name) > 1 and name not in first.colnames and name.casefold() in spelt:
+            part.rename_column(name, find_column(first, name))
+    return part
+
+
+def _reconcile(parts: list[Table], name: str) -> None:
+    """Give one column the same type and unit in every part."""
+    kinds = {part[name].dtype.kind for part in parts if not values_and_gaps(part[name])[1].all()}
+    as_text = bool(kinds - set("biuf")) or kinds == set("iu")
+    unit = next((part[name].unit for part in parts if part[name].unit), None)
+    for part in parts:
+        old, gaps = part[name], values_and_gaps(part[name])[1]
+        if as_text:
+            values = texts(part, name)
+        elif gaps.all():
+            values = np.zeros(len(part), np.int8)
+        elif old.unit and old.unit != unit:
+            try:
+                values = numbers(part, name) * old.unit.to(unit)
+            except (units.UnitsError, ValueError):
+                raise SkysieveError(
+                    f"{origin(part)}: column {name!r} is in {old.unit}, but in {unit} in another "
+                    "of the tables; convert it first."
+                ) from None
+        else:
+            continue
+        part[name] = MaskedColumn(values, mask=gaps, unit=unit, meta=old.meta)
