@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+from astropy.table import QTable
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skysieve.core.errors import SkysieveError
@@ -149,3 +150,9 @@ def test_photometry_needs_no_heavy_library():
 def test_bad_options(options):
     with pytest.raises(SkysieveError):
         Reading(**options)
+
+
+def test_quantities_and_empty_tables(recipe, photometry, gaia):
+    assert_array_equal(matrix(recipe, QTable(photometry)), matrix(recipe, photometry))
+    assert matrix(recipe, photometry[:0]).shape == (0, 5)
+    assert matrix(choose_recipe(gaia).recipe, gaia[:0]).shape == (0, 5)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from skysieve.core import limits
 from skysieve.core.arrays import Bools
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.features import photometry
@@ -90,6 +91,8 @@ class Menu:
         return [self.of_column(self.roles.all(key)[0]) for key in keys if key in self.roles]
 
     def colors(self) -> list[Feature]:
+        remedy = "Name the features with --features."
+        limits.require_within(len(self.bands), limits.BANDS, "Bands to form colours from", remedy)
         if self.style == "paper":
             pairs = itertools.combinations(self.bands, 2)
             return [in_bands(a, b) for a, b in pairs if self._blank_share(a, b) is not None]

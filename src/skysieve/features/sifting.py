@@ -36,6 +36,8 @@ def excluded(source: Source, words: Sequence[str]) -> tuple[list[str], set[str]]
         columns.append(role.column)
         if role.bands == (word,) and word not in photometry.bands_of(roles.without(columns)):
             others.append(word)  # that column was the whole band, so its sizes go too
+    if not others and not source.reading.without:
+        return columns, set()
     menu = Menu(source.quiet(), "paper", photometry.bands_of(roles))
     offered = [feature for name in SETS for feature in getattr(menu, name)()]
     offered += [derived(name) for name in FORMULAS] if source.axes else []
