@@ -1,0 +1,118 @@
+"""One offline HTML page: a verdict, then sections of text, tables and figures."""
+
+import base64
+import hashlib
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+
+from skysieve.core.files import PathLike, written_whole
+from skysieve.core.text import plain
+from skysieve.core.version import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DOTS_PER_INCH = 150
+CSS_PIXELS_PER_INCH = 100
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Items:
+    """A list of sentences; those of a `warning` stand out."""
+
+    items: Sequence[str]
+    warning: bool = False
+
+
+@dataclass(frozen=True)
+class Grid:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    caption: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        """The columns, after the first, that hold no words and so are set to the right."""
+        columns = list(zip(*self.rows, strict=True)) or [()] * len(self.header)
+        wordy = [any(str(cell)[:1].isalpha() for cell in column) for column in columns]
+        return [False, *(not each for each in wordy[1:])]
+
+
+@dataclass(frozen=True)
+class Picture:
+    figure: "Figure"
+    caption: str = ""
+
+    @property
+    def width(self) -> int:
+        return round(self.figure.get_figwidth() * CSS_PIXELS_PER_INCH)
+
+    @property
+    def png(self) -> str:
+        """In base64. Pixels, unlike vectors, take the same room for any number of points."""
+        image = io.BytesIO()
+        self.figure.savefig(image, format="png", dpi=DOTS_PER_INCH, metadata={"Software": None})
+        return base64.b64encode(image.getvalue()).decode()
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Any]
+
+
+def write_page(
+    path: PathLike,
+    *,
+    title: str,
+    verdict: Sequence[str],
+    sections: Sequence[Section],
+    banner: str = "",
+    data: dict[str, Any] | None = None,
+) -> None:
+    """Write the page, leaving out empty sections. `data` is for the page's own script."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("skysieve.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    style = _asset(templates, "page.css")
+    script = "" if data is None else _asset(templates, "explorer.js")
+    html = templates.get_template("page.html").render(
+        title=title,
+        verdict=verdict,
+        sections=[section for section in sections if section.blocks],
+        banner=banner,
+        data=plain(data),
+        style=style,
+        script=script,
+        policy=(
+            "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'; "
+            f"style-src {_hash(style)}; script-src {_hash(script)}"
+        ),
+        version=__version__,
+    )
+    with written_whole(path) as draft:
+        draft.write_text(html, encoding="utf-8", errors="replace", newline="\n")
+
+
+def _asset(templates: jinja2.Environment, name: str) -> str:
+    assert templates.loader is not None
+    return templates.loader.get_source(templates, name)[0]
+
+
+def _hash(source: str) -> str:
+    """The policy lets only this very text run, whatever else might reach the page."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
