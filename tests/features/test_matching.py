@@ -69,6 +69,8 @@ def test_an_absent_band_is_an_error_until_it_is_declared(recipe, photometry):
     assert binding.unobserved.tolist() == [False, True, False, False, True]
     assert_array_equal(np.isnan(binding.measure(photometry).X).all(axis=0), binding.unobserved)
     assert binding.without_name("i") == "i"
+    with pytest.raises(SkysieveError, match="--without FWHM_u"):
+        recipe.bind(photometry, Reading({"mag_u": "uu"}))
     with pytest.raises(SkysieveError, match="--without Ks"):
         recipe.bind(photometry, Reading(without=["Ks"]))
 

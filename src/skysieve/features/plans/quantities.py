@@ -12,7 +12,11 @@ from skysieve.tables.roles.vocabulary import ABUNDANCES
 
 
 def by_role(planner: Planner, feature: Feature) -> Step:
-    key, without = feature.keys[0], feature.sources[0]
+    # A missing size does not mean that its whole band went unobserved.
+    key, without = (
+        feature.keys[0],
+        feature.name if feature.family == "sizes" else feature.sources[0],
+    )
     if feature.family == "host" and key not in planner.roles and not planner.source.is_simulated:
         return _milky_way(planner, feature)
     role = _alpha(planner, feature) if key == "alpha_fe" else planner.require(feature, key, without)
