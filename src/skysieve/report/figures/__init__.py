@@ -1,0 +1,1 @@
+"""Figures. Each function draws plain data on the Matplotlib axis that it takes first."""

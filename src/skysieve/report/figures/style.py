@@ -1,0 +1,98 @@
+"""The look that every figure shares. Nothing here touches pyplot or the global settings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from skysieve.core.arrays import Ints
+
+# The palette of Okabe and Ito (2008), which stays distinct under colour blindness.
+TARGET = "#D55E00"
+BLUE = "#0072B2"
+OTHERS = (BLUE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+GREY = "#666666"
+DASHES = ("-", "--", "-.", ":")
+SMALL = 8
+PANEL_INCHES = (4.4, 3.4)
+MOST_POINTS = 6000
+
+
+def class_colours(classes: Sequence[str], target: int | str | None = None) -> list[str]:
+    """A colour for each class, in order. The target, by index or name, is always vermilion."""
+    spare = len(classes) - len(OTHERS) - 1
+    colours = [*OTHERS, *map(to_hex, colormaps["cividis"](np.linspace(0.2, 0.9, max(spare, 0))))]
+    place = list(classes).index(target) if isinstance(target, str) else target
+    colours.insert(1 if place is None else place, TARGET)
+    return colours[: len(classes)]
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, size: tuple[float, float] | None = None, **options: Any
+) -> tuple[Figure, Any]:
+    """A figure of `size` inches and its axis, or array of axes. `options` go to `subplots`."""
+    size = size or (PANEL_INCHES[0] * columns, PANEL_INCHES[1] * rows)
+    figure = Figure(figsize=size, layout="constrained")
+    axes = figure.subplots(rows, columns, **options)
+    for ax in figure.axes:
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.tick_params(labelsize=SMALL)
+        ax.title.set_fontsize(10)
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.label.set_fontsize(9)
+    return figure, axes
+
+
+def literal(text: object, most: int = 48) -> str:
+    """A user's text on one line of `most` characters, which Matplotlib will draw as it stands."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
+    if len(line) > most:  # names that differ often do so at the end
+        line = f"{line[: most * 2 // 3]}…{line[-(most // 3 - 1) :]}"
+    # A legend drops a label that starts with an underscore.
+    return " " * line.startswith("_") + line.replace("$", r"\$")
+
+
+def quantity(name: str, unit: str = "") -> str:
+    """An axis label."""
+    return f"{literal(name, 32)} ({literal(unit)})" if unit else literal(name, 32)
+
+
+def title(ax: Axes, text: str) -> None:
+    ax.set_title(text, fontsize=10, loc="left")
+
+
+def legend(ax: Axes, *handles_and_labels: Any, above: bool = False, **options: Any) -> None:
+    """A small legend, inside the axis or in rows `above` it."""
+    look: dict[str, Any] = {"fontsize": SMALL, "framealpha": 0.85, "edgecolor": "none"}
+    if above:
+        look |= {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 3, "borderaxespad": 0.2}
+        look |= {"columnspacing": 1.0, "handletextpad": 0.4, "handlelength": 1.2}
+    ax.legend(*handles_and_labels, **look | options)
+
+
+def footnote(ax: Axes, text: str) -> None:
+    """A remark in the corner, such as how the rows were sampled."""
+    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
+    place: dict[str, Any] = {"transform": ax.transAxes, "ha": "right", "va": "bottom"}
+    ax.text(0.99, 0.01, text, fontsize=7, color=GREY, bbox=box, zorder=9, **place)
+
+
+def mark_mock(figure: Figure) -> None:
+    """Say on the figure itself that it shows mock data, so that no copy of it can mislead."""
+    figure.supxlabel("Mock data", x=0.99, ha="right", fontsize=9, color=TARGET, weight="bold")
+
+
+def sampled(y: Ints, most: int = MOST_POINTS) -> Ints:
+    """At most `most` of the rows, in order. The largest classes give up rows first."""
+    if len(y) <= most:
+        return np.arange(len(y))
+    rng, sizes, kept = np.random.default_rng(0), np.bincount(y), []
+    for done, code in enumerate(np.argsort(sizes)):
+        count = min(sizes[code], most // (len(sizes) - done))
+        kept.append(rng.choice(np.flatnonzero(y == code), count, replace=False))
+        most -= count
+    return np.sort(np.concatenate(kept))
