@@ -1,0 +1,151 @@
+"""The planes in which accreted and in-situ stars part: Toomre, E–L_z and [α/Fe]–[Fe/H].
+
+`d` is the dict that `skysieve.features.diagnostics.diagnostics` gives.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+
+from skysieve.core.arrays import Floats
+from skysieve.core.errors import SkysieveError
+
+MOST_POINTS = 5_000
+BINS = 70
+Extent = tuple[tuple[float, float], tuple[float, float]]
+
+
+class Quantity(NamedTuple):
+    key: str
+    label: str
+    unit: float = 1.0
+
+
+class Plane(NamedTuple):
+    name: str
+    x: Quantity
+    y: Quantity
+
+    def missing(self, d: Mapping[str, Floats]) -> list[str]:
+        """The quantities that `d` lacks, or has only as gaps."""
+        return [q.key for q in (self.x, self.y) if np.isnan(d.get(q.key, np.nan)).all()]
+
+    def coordinates(self, d: Mapping[str, Floats]) -> tuple[Floats, Floats]:
+        for key in {self.x.key, self.y.key} - set(d):
+            raise SkysieveError(f"The {self.name} needs {key}, which the table does not give.")
+        return d[self.x.key] / self.x.unit, d[self.y.key] / self.y.unit
+
+    def extent(self, d: Mapping[str, Floats]) -> Extent:
+        """The limits that suit `d`, for panels that should share them."""
+        x, y = self.coordinates(d)
+        return span(x), span(y)
+
+    def draw(self, ax: Axes, d: Mapping[str, Floats], colour: Any, **style: Any) -> ScalarMappable:
+        ax.set(xlabel=self.x.label, ylabel=self.y.label)
+        return coloured_plane(ax, *self.coordinates(d), colour, **style)
+
+
+TOOMRE = Plane(
+    "Toomre diagram",
+    Quantity("v_phi", r"$v_\phi$ (km s$^{-1}$)"),
+    Quantity("sigma", r"$\sqrt{v_R^2 + v_z^2}$ (km s$^{-1}$)"),
+)
+ENERGY_MOMENTUM = Plane(
+    "E–L_z plane",
+    Quantity("L_z", r"$L_z$ ($10^3$ kpc km s$^{-1}$)", 1e3),
+    Quantity("energy", r"$E$ ($10^5$ km$^2$ s$^{-2}$)", 1e5),
+)
+ABUNDANCES = Plane(
+    "[α/Fe]–[Fe/H] plane", Quantity("feh", "[Fe/H] (dex)"), Quantity("alpha_fe", "[α/Fe] (dex)")
+)
+
+
+def toomre(ax: Axes, d: Mapping[str, Floats], colour: Any, **style: Any) -> ScalarMappable:
+    """The speed across the rotation against v_φ. `style` is that of `coloured_plane`."""
+    return TOOMRE.draw(ax, d, colour, **style)
+
+
+def energy_momentum(ax: Axes, d: Mapping[str, Floats], colour: Any, **style: Any) -> ScalarMappable:
+    """Energy against L_z. `style` is that of `coloured_plane`."""
+    return ENERGY_MOMENTUM.draw(ax, d, colour, **style)
+
+
+def abundance_plane(ax: Axes, d: Mapping[str, Floats], colour: Any, **style: Any) -> ScalarMappable:
+    """[α/Fe] against [Fe/H]. `style` is that of `coloured_plane`."""
+    return ABUNDANCES.draw(ax, d, colour, **style)
+
+
+def coloured_plane(
+    ax: Axes,
+    x: Floats,
+    y: Floats,
+    colour: Any,
+    *,
+    label: str | None = "Probability accreted",
+    weight: Floats | None = None,
+    extent: Extent | None = None,
+    limits: tuple[float, float] = (0, 1),
+    binned: bool | None = None,
+) -> ScalarMappable:
+    """Rows coloured by `colour`, a number for each; past 5,000 rows, its weighted mean in bins.
+
+    `label` names the colour bar, and None leaves it out. `limits` are the ends of its scale. A
+    note in the corner says if the rows are binned, and how many are not shown.
+    """
+    (left, right), (bottom, top) = extent = extent or (span(x), span(y))
+    colour = np.asarray(colour, dtype=float)
+    shown = (left <= x) & (x <= right) & (bottom <= y) & (y <= top) & np.isfinite(colour)
+    notes = [] if shown.all() else [f"{(~shown).sum():,} blank or off the axes"]
+    x, y, colour = x[shown], y[shown], colour[shown]
+    scale: dict[str, Any] = {"cmap": "viridis", "vmin": limits[0], "vmax": limits[1]}
+    drawn: ScalarMappable
+    if len(x) > MOST_POINTS if binned is None else binned:
+        weight = np.ones(len(x)) if weight is None else weight[shown]
+        cell = _bin_of(y, bottom, top) * BINS + _bin_of(x, left, right)
+        total, mass = (np.bincount(cell, each, BINS**2) for each in (weight * colour, weight))
+        means = (total / np.where(mass > 0, mass, np.nan)).reshape(BINS, BINS)
+        edges = (left, right, bottom, top)
+        drawn = ax.imshow(
+            means, origin="lower", extent=edges, aspect="auto", interpolation="none", **scale
+        )
+        notes.insert(0, "mean in bins")
+    else:
+        # In a fixed random order, so that no colour is always on top.
+        order = np.random.default_rng(0).permutation(len(x))
+        size = float(np.clip(6_000 / max(len(x), 1), 3, 14))
+        drawn = ax.scatter(x[order], y[order], size, colour[order], lw=0, rasterized=True, **scale)
+    ax.set(xlim=extent[0], ylim=extent[1])
+    ax.grid(False)
+    if notes:
+        corner_note(ax, "; ".join(notes), 0.99, 0.01, fontsize=6, color="0.35")
+    if label is not None:
+        ax.figure.colorbar(drawn, ax=ax).set_label(label, parse_math=False)
+    return drawn
+
+
+def corner_note(ax: Axes, text: str, x: float = 0.03, y: float = 0.97, **font: Any) -> None:
+    """Plain text inside the corner nearest to (x, y), legible over the data."""
+    ax.text(
+        x, y, text, transform=ax.transAxes, parse_math=False,
+        ha="left" if x < 0.5 else "right", va="bottom" if y < 0.5 else "top",
+        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 1},
+        **{"fontsize": 8} | font,
+    )  # fmt: skip
+
+
+def span(values: Floats) -> tuple[float, float]:
+    """Limits that hold the tails, where accreted stars lie, but not a few wild values."""
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return 0.0, 1.0
+    low, high = np.percentile(values[:: -(-len(values) // 200_000)], [0.5, 99.5])
+    low, high = max(values.min(), 1.4 * low - 0.4 * high), min(values.max(), 1.4 * high - 0.4 * low)
+    margin = 0.04 * (high - low) or 0.5
+    return float(low - margin), float(high + margin)
+
+
+def _bin_of(values: Floats, low: float, high: float) -> Any:
+    return np.minimum((values - low) * (BINS / (high - low)), BINS - 1).astype(np.intp)
