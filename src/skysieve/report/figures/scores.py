@@ -15,6 +15,7 @@ from skysieve.report.figures.style import (
     OTHERS,
     SMALL,
     TARGET,
+    class_ticks,
     legend,
     literal,
 )
@@ -43,10 +44,8 @@ def confusion_matrix(ax: Axes, held_out: HeldOut, classes: Sequence[str]) -> Non
             look: dict[str, Any] = {"color": "w" if share > 0.55 else "k", "fontsize": SMALL - many}
             text = f"{share:.0%}" if many else text
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", **look)
-    names, middles = [literal(name, 18) for name in classes], np.arange(len(classes)) + 0.5
-    slanted = many or max(map(len, names)) * len(names) > 40
-    ax.set_xticks(middles, names, rotation=40 * slanted, ha="right" if slanted else "center")
-    ax.set_yticks(middles, names)
+    class_ticks(ax, classes, 0.5)
+    ax.set_yticks(np.arange(len(classes)) + 0.5, [literal(name, 18) for name in classes])
     ax.set(xlabel="Predicted class", ylabel="True class", ylim=(len(classes), 0))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)

@@ -1,6 +1,7 @@
 """The look that every figure shares. Nothing here touches pyplot or the global settings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,19 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
-from skysieve.core.arrays import Ints
+from skysieve.core.arrays import Floats, Ints
 
 # The palette of Okabe and Ito (2008), which stays distinct under colour blindness.
 TARGET = "#D55E00"
 BLUE = "#0072B2"
 OTHERS = (BLUE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 GREY = "#666666"
+PALE = "#C4C4C4"
 DASHES = ("-", "--", "-.", ":")
 SMALL = 8
 PANEL_INCHES = (4.4, 3.4)
 MOST_POINTS = 6000
+PROTOTYPE: dict[str, Any] = {"marker": "*", "ms": 12, "mec": "k", "mew": 0.9, "ls": "", "zorder": 5}
 
 
 def class_colours(classes: Sequence[str], target: int | str | None = None) -> list[str]:
@@ -96,3 +99,33 @@ def sampled(y: Ints, most: int = MOST_POINTS) -> Ints:
         kept.append(rng.choice(np.flatnonzero(y == code), count, replace=False))
         most -= count
     return np.sort(np.concatenate(kept))
+
+
+def view_of(values: Floats, y: Ints, needed: Iterable[float] = ()) -> tuple[float, float]:
+    """Limits that hold the bulk of every class and all that is `needed`, but no far outlier."""
+    known = np.isfinite(values)
+    if not known.any():
+        return 0, 1
+    values, y = values[known], y[known]
+    bulk = np.array([np.percentile(values[y == code], [2, 98]) for code in np.unique(y)])
+    reach = 0.35 * np.ptp(bulk) or np.inf
+    near = values[(values >= bulk.min() - reach) & (values <= bulk.max() + reach)]
+    ends = [near.min(), near.max(), *filter(np.isfinite, needed)]
+    margin = 0.05 * (np.ptp(ends) or abs(ends[0]) or 1)
+    return float(min(ends) - margin), float(max(ends) + margin)
+
+
+def marks(marked: Mapping[str, int]) -> Iterator[tuple[str, int, dict[str, Any]]]:
+    """The name, row and outline of each source that is singled out, alike in every figure."""
+    look = {"ms": 9, "mfc": "none", "mec": "black", "mew": 1.4, "ls": "", "zorder": 6}
+    for (name, row), shape in zip(marked.items(), cycle("osD")):
+        yield literal(name, 30), row, look | {"marker": shape, "clip_on": False}
+
+
+def class_ticks(ax: Axes, classes: Sequence[str], offset: float = 0) -> None:
+    """The classes along the horizontal axis, slanted where they would collide."""
+    names = [literal(name, 18) for name in classes]
+    slanted = max(map(len, names)) * len(names) > 36
+    places = np.arange(len(names)) + offset
+    ax.set_xticks(places, names, rotation=40 * slanted, ha="right" if slanted else "center")
+    ax.set_xlim(offset - 0.5, offset + len(names) - 0.5)
