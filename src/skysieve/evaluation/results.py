@@ -107,7 +107,7 @@ class Evaluation:
             f"{len(labelled.y):,} labelled rows: {', '.join(f'{n:,} {c}' for c, n in counts)}."
         ]
         lines += [f"MOCK DATA: {labelled.mock}"] if labelled.mock else []
-        lines += [f"The labels are a proxy: {labelled.proxy}"] if labelled.proxy else []
+        lines += [labelled.proxy] if labelled.proxy else []
         for name, result in self.results.items():
             whose = f" of {name}" if len(self.results) > 1 else ""
             lines.append(f"Features{whose}: {', '.join(result.sample.recipe.names)}.")

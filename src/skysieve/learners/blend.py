@@ -6,8 +6,9 @@ from skysieve.core.arrays import Array, Floats, Ints
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.learners.base import Learner
 from skysieve.learners.forest import ExtraTrees
-from skysieve.learners.preparation import fit_preparation
+from skysieve.learners.preparation import Prepared, fit_preparation
 from skysieve.learners.smooth import Logistic, RadialNetwork
+from skysieve.scorers.base import Scorer
 from skysieve.scorers.committee import Committee
 from skysieve.scorers.preparation import PreparedScorer
 from skysieve.validation.splits import thin
@@ -18,21 +19,21 @@ MEMBER_ROWS = {
     "boosted": 500_000,
     "extra-trees": 30_000,
     "radial": 30_000,
-    "logistic": 200_000,
     "network": 2_000_000,
 }
-MEMBERS = ("prototypes", "boosted", "extra-trees", "radial", "logistic")
+STEADY_ROWS = 200_000
+MEMBERS = ("prototypes", "boosted", "extra-trees", "radial")
 # On fewer rows a deep network adds nothing to the radial one, and its start-up would dominate.
 NETWORK_FROM_ROWS = 100_000
 
 
 class Blend(Learner):
-    """Prototypes, boosted trees, extra trees, a radial-basis network and a logistic regression.
+    """Prototypes, boosted trees, extra trees and a radial-basis network.
 
     `members` may also name "network", an `MLP`. The extra trees see the principal axes beside the
     features, so they can cut across them. `copies` says how many times each source is repeated
-    among the rows. The estimator itself weighs its members equally; a `skysieve.Model` learns the
-    weights from held-out rows.
+    among the rows. `steady` adds a logistic regression on z-scores, for rows in groups. The
+    estimator weighs its members equally; a `skysieve.Model` learns weights from held-out rows.
     """
 
     accepts_gaps = True
@@ -41,15 +42,27 @@ class Blend(Learner):
         self,
         members: Sequence[str] = MEMBERS,
         copies: int = 1,
+        steady: bool = False,
         random_state: int = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.members = members
         self.copies = copies
+        self.steady = steady
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _learn(self, X: Floats, y: Ints, weight: Floats, groups: Array | None) -> PreparedScorer:
+    def _learn(self, X: Floats, y: Ints, weight: Floats, groups: Array | None) -> Scorer:
+        flexible = self._flexible(X, y, weight)
+        if not self.steady:
+            return flexible
+        rows, factor = thin(y, STEADY_ROWS, self.random_state)
+        some = None if groups is None else groups[rows]
+        steady = Prepared(Logistic()).fit(X[rows], y[rows], weight[rows] * factor, some).scorer_
+        members = {"flexible": flexible, "steady": steady}
+        return Committee(members, dict.fromkeys(members, (0, X.shape[1])))
+
+    def _flexible(self, X: Floats, y: Ints, weight: Floats) -> PreparedScorer:
         preparation = fit_preparation(X, robust=True, whitened=True)
         width = preparation.width
         views = {"extra-trees": (0, 2 * width), "radial": (width, 2 * width)}
@@ -91,8 +104,6 @@ class Blend(Learner):
             return ExtraTrees(trees, 1 + (copies + 1) // 2, 0.5, None, "entropy", seed, jobs)
         if name == "radial":
             return RadialNetwork(256 if large else 160, ridge=0.03 * copies**0.5, random_state=seed)
-        if name == "logistic":
-            return Logistic()
         from skysieve.learners.networks.perceptrons import MLP
 
         return MLP(hidden=(50, 50), random_state=seed)

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 DEFAULT = "blend"
 RESAMPLERS = ("smote", "borderline")
+_SET_BY_TRAINING = {"random_state", "n_jobs", "accreted", "copies", "steady"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Method:
 
     def parameters(self) -> list[str]:
         """The names that `--set` takes."""
-        own = set(self.estimator_class()().get_params()) - {"random_state", "n_jobs", "accreted"}
+        own = set(self.estimator_class()().get_params()) - _SET_BY_TRAINING
         return sorted(own if self.rule or self.needs_groups else own | {"resample"})
 
     def build(self, settings: Mapping[str, Any], **context: Any) -> "Learner":

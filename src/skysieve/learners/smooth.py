@@ -40,13 +40,18 @@ def _regress(X: Floats, y: Ints, weight: Floats, ridge: float) -> tuple[Floats, 
 
 
 class Logistic(Learner):
-    """Logistic regression. It is the model that changes least from one galaxy to the next."""
+    """Logistic regression, the model that changes least from one galaxy to the next.
 
-    def __init__(self, ridge: float = 1.0) -> None:
+    A few groups teach less than their many rows suggest, so the ridge grows with rows a group.
+    """
+
+    def __init__(self, ridge: float = 1.0, ridge_per_row: float = 0.2) -> None:
         self.ridge = ridge
+        self.ridge_per_row = ridge_per_row
 
     def _learn(self, X: Floats, y: Ints, weight: Floats, groups: Array | None) -> Network:
-        weights, bias = _regress(X, y, weight, self.ridge)
+        rows_a_group = 0 if groups is None else len(y) / len(np.unique(groups))
+        weights, bias = _regress(X, y, weight, self.ridge + self.ridge_per_row * rows_a_group)
         return Network((weights.astype(np.float32),), (bias.astype(np.float32),))
 
 

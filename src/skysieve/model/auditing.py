@@ -60,7 +60,7 @@ def audit(sample: Sample, held_out: HeldOut) -> Audit:
     names = labelled.input_names
     findings += audits.one_class_tables(labelled.y, labelled.inputs, labelled.classes, names)
     source = sample.rows.source
-    if source is not None and source is not labelled.file_rows:
+    if source is not None:
         findings += audits.duplicates(source[held_out.rows], held_out.y, held_out.fold)
     result = Audit(findings, by_magnitude(held_out, sample.brightness[held_out.rows]))
     if labelled.survey is None:
@@ -101,9 +101,8 @@ def reference_by_magnitude(reference: Reference, target: int | None) -> list[dic
 
 
 def _compare(sample: Sample, held_out: HeldOut, survey: Table) -> SurveyComparison:
-    """The survey is read with the training table's corrections, as the same field would need."""
     some = survey[:: -(-len(survey) // SURVEY_ROWS)]
-    reading = replace(sample.reading, columns={}) if not sample.recipe.is_origin else Reading()
+    reading = sample.labelled.survey_reading or Reading()
     theirs = sample.recipe.bind(some, reading).measure(some).X
     ours = sample.rows.X[held_out.rows]
     features = [

@@ -38,6 +38,7 @@ class PrototypeView:
 def prototypes_of(model: Trained) -> PrototypeView | None:
     """None if the method has no prototypes."""
     outer = model.classifier.head.scorer
+    outer = outer.members["flexible"] if isinstance(outer, Committee) else outer
     if not isinstance(outer, PreparedScorer):
         return None
     inner: Scorer | None = outer.scorer

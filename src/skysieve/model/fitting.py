@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from skysieve.core.arrays import Bools, Floats, Ints
@@ -18,7 +19,8 @@ from skysieve.learners.registry import Method
 from skysieve.model.classifier import Classifier, GapHabits, Head, evidence_of, with_telling_gaps
 from skysieve.model.rows import Rows
 from skysieve.scorers.base import Scorer
-from skysieve.trust.calibration import fit_calibration
+from skysieve.scorers.committee import Committee
+from skysieve.trust.calibration import Calibration, calibrate
 from skysieve.validation.held_out import HeldOut
 from skysieve.validation.metrics import best_threshold
 from skysieve.validation.splits import thin
@@ -40,40 +42,65 @@ class Plan:
     seed: int = 0
     jobs: int | None = None
 
-    def learner(self, rows: int, jobs: int | None) -> Learner:
+    def learner(self, rows: Rows, jobs: int | None) -> Learner:
         context: dict[str, Any] = {"random_state": self.seed, "n_jobs": jobs}
         if self.method.rule:
             context["accreted"] = self.target
-        if self.method.estimator_class() is Blend and rows >= NETWORK_FROM_ROWS:
-            context["members"] = (*MEMBERS, "network")
+        if self.method.estimator_class() is Blend:
+            context["steady"] = rows.grouped
+            context["members"] = (*MEMBERS, *["network"] * (len(rows.y) >= NETWORK_FROM_ROWS))
         return self.method.build(self.settings, **context)
+
+    def gap_learner(self, rows: Rows, copies: int, jobs: int | None) -> Learner:
+        """XGBoost joins only where the method loads it anyway."""
+        boosted = self.method.estimator.startswith(("blend", "boosting"))
+        members = ("extra-trees", "radial", *["boosted"] * boosted)
+        return Blend(members, copies, rows.grouped, self.seed, jobs)
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """Each row's evidence from a learner that was fitted on the other folds."""
+
+    rows: Rows
+    fold: Ints
+    evidence: Floats
+    has_steady_channel: bool
+
+    def calibration(self, part: Bools | slice = slice(None)) -> Calibration:
+        rows = self.rows
+        groups = rows.groups[part] if self.has_steady_channel and rows.groups is not None else None
+        return calibrate(self.evidence[part], rows.y[part], rows.weight[part], groups)
+
+    def probabilities(self) -> Floats:
+        """Each fold's, under a calibration that was also fitted on the other folds."""
+        p = np.empty_like(self.evidence[:, 0])
+        for fold in range(self.fold.max() + 1):
+            held = self.fold == fold
+            p[held] = self.calibration(~held).apply(self.evidence[held])
+        return p
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """A classifier, and the out-of-fold evidence that calibrated it."""
+    """A classifier, and what calibrated it: `picked` are the places of those rows."""
 
     classifier: Classifier
-    calibration_rows: Ints
-    calibrated_on: Rows
-    fold: Ints
-    evidence: Floats
+    picked: Ints
+    out_of_fold: OutOfFold
+    calibration: Calibration
 
     def held_out(self, target: int | None) -> HeldOut:
-        """Each fold's predictions, by a learner and a calibration fitted on the other folds."""
-        rows, p = self.calibrated_on, np.empty_like(self.evidence[:, 0])
-        for fold in np.unique(self.fold):
-            held = self.fold == fold
-            calibration = fit_calibration(self.evidence[~held], rows.y[~held], rows.weight[~held])
-            p[held] = calibration.apply(self.evidence[held])
+        rows, p = self.out_of_fold.rows, self.out_of_fold.probabilities()
         predicted = self.classifier.decide(p, rows.X)
-        return HeldOut(self.calibration_rows, rows.y, p, predicted, rows.weight, self.fold, target)
+        fold = self.out_of_fold.fold
+        return HeldOut(self.picked, rows.y, p, predicted, rows.weight, fold, target)
 
     def threshold(self, target: int | None) -> float | None:
         """The target's probability that gives the best F1 on the out-of-fold rows."""
         if target is None:
             return None
-        rows, p = self.calibrated_on, self.classifier.head.calibration.apply(self.evidence)
+        rows, p = self.out_of_fold.rows, self.calibration.apply(self.out_of_fold.evidence)
         return best_threshold(rows.y == target, p[:, target], rows.weight)
 
 
@@ -86,37 +113,26 @@ def fit_classifier(rows: Rows, plan: Plan, *, gap_model: bool = True) -> Fitted:
     jobs = 1 if side_by_side else plan.jobs
     habits = GapHabits.of(rows.X)
     marked = habits.familiar[distinct_columns(np.isnan(some.X[:, habits.familiar]))]
-
-    def fit(part: Rows) -> Scorer:
-        return _fit(plan.learner(len(rows.y), jobs), part, plan.settings)
-
-    tasks = _head_tasks(fit, rows, some, fold)
+    tasks = _head_tasks(plan.learner(rows, jobs), plan.settings, rows, some, fold)
     gap_model = gap_model and not plan.method.rule
     if gap_model:
         hidden, hidden_fold, copies = _with_values_hidden(some, habits, marked, plan)
-        boosted = ("boosted",) if plan.method.estimator.startswith(("blend", "boost")) else ()
-        members = ("extra-trees", "radial", "logistic", *boosted)
-        gap_tasks = _head_tasks(
-            lambda part: _fit(Blend(members, copies, plan.seed, jobs), part, {}),
-            hidden,
-            hidden,
-            hidden_fold,
-        )
-        tasks = gap_tasks + tasks
+        learner = plan.gap_learner(rows, copies, jobs)
+        tasks = _head_tasks(learner, {}, hidden, hidden, hidden_fold) + tasks
     with threadpool_limits(1, "blas"):
         running = thread_map(lambda task: task(), tasks, plan.jobs if side_by_side else 1)
         done = list(track(running, "Training", len(tasks)))
-        head, evidence = _assemble(done[-fold.max() - 2 :], some, fold)
+        head, *calibrated = _assemble(done[-fold.max() - 2 :], some, fold)
         gap_head = _assemble(done, hidden, hidden_fold)[0] if gap_model else None
     shares = np.bincount(rows.y, rows.weight) / rows.weight.sum()
-    return Fitted(Classifier(head, habits, gap_head, marked, shares), picked, some, fold, evidence)
+    return Fitted(Classifier(head, habits, gap_head, marked, shares), picked, *calibrated)
 
 
 def _fit(learner: Learner, rows: Rows, settings: dict[str, Any]) -> Scorer:
     # Names in place of codes where a resampler may have to name a class; both sort alike.
     labels = np.array(rows.classes)[rows.y] if "resample" in settings else rows.y
     try:
-        return learner.fit(rows.X, labels, rows.weight, rows.groups).scorer_
+        return clone(learner).fit(rows.X, labels, rows.weight, rows.groups).scorer_
     except (TypeError, ValueError) as error:
         if isinstance(error, SkysieveError) or not settings:
             raise
@@ -125,21 +141,27 @@ def _fit(learner: Learner, rows: Rows, settings: dict[str, Any]) -> Scorer:
 
 
 def _head_tasks(
-    fit: Callable[[Rows], Scorer], rows: Rows, some: Rows, fold: Ints
+    learner: Learner, settings: dict[str, Any], rows: Rows, some: Rows, fold: Ints
 ) -> list[Callable[[], Any]]:
     """The fit to all `rows`, then for each fold of `some` its evidence from a fit to the rest."""
 
     def held_out(held: Bools) -> Callable[[], Floats]:
-        return lambda: evidence_of(fit(some.take(~held)), some.X[held])
+        return lambda: evidence_of(_fit(learner, some.take(~held), settings), some.X[held])
 
-    return [lambda: fit(rows), *(held_out(fold == each) for each in range(fold.max() + 1))]
+    folds = [held_out(fold == each) for each in range(fold.max() + 1)]
+    return [lambda: _fit(learner, rows, settings), *folds]
 
 
-def _assemble(done: list[Any], rows: Rows, fold: Ints) -> tuple[Head, Floats]:
-    evidence = np.empty((len(fold), *done[1].shape[1:]))
+def _assemble(done: list[Any], rows: Rows, fold: Ints) -> tuple[Head, OutOfFold, Calibration]:
+    scorer, evidence = done[0], np.empty((len(fold), *done[1].shape[1:]))
     for each in range(fold.max() + 1):
         evidence[fold == each] = done[1 + each]
-    return Head(done[0], fit_calibration(evidence, rows.y, rows.weight)), evidence
+    out_of_fold = OutOfFold(rows, fold, evidence, isinstance(scorer, Committee))
+    calibration = out_of_fold.calibration()
+    if out_of_fold.has_steady_channel and not calibration.weights[:-1].any():
+        alone = replace(calibration, weights=calibration.weights[-1:])
+        return Head(scorer.members["steady"], alone), out_of_fold, calibration
+    return Head(scorer, calibration), out_of_fold, calibration
 
 
 def _with_values_hidden(

@@ -9,6 +9,7 @@ from astropy.table import Table
 
 from skysieve.core.arrays import Array, Bools, Floats, Ints
 from skysieve.core.errors import SkysieveError
+from skysieve.features import Reading
 from skysieve.model.inputs import as_inputs, rows_where
 from skysieve.model.labels import check_classes, check_renames, choose_target, class_codes, folded
 from skysieve.model.options import TrainingOptions, as_list
@@ -34,7 +35,7 @@ class Labelled:
     group_column: str | None
     inputs: Ints
     input_names: tuple[str, ...]
-    file_rows: Ints  # each row's place in the stacked input; equal for copies of one particle
+    file_rows: Ints  # each row's place in the stacked input
     reserved: tuple[str, ...]  # columns that are never features
     partial: tuple[str, ...]  # columns that some input lacks
     whole_numbers: bool  # whether the labels are integers, to be given back as such
@@ -42,6 +43,7 @@ class Labelled:
     proxy: str  # how the labels were made, if by a chemical criterion
     notes: tuple[str, ...]
     survey: Table | None = None
+    survey_reading: Reading | None = None
 
     def take(self, rows: Ints | Bools) -> "Labelled":
         per_row = ("table", "y", "weight", "groups", "inputs", "file_rows")
@@ -178,9 +180,12 @@ def _for_survey(labelled: Labelled, options: TrainingOptions) -> Labelled:
     survey = read(options.survey)
     if not len(survey):
         raise SkysieveError(f"--survey {origin(survey)} has no rows.")
+    # The survey is taken to be of the same field, and so to need the same corrections.
+    reading = options.reading.restricted_to(survey, labelled.table)
+    labelled = replace(labelled, survey=survey, survey_reading=reading)
     if not can_observe(labelled.table, survey, options.reading):
-        return replace(labelled, survey=survey)
+        return labelled
     observed, rows, notes = observe_like(labelled.table, survey, options.reading, options.seed)
-    seen = replace(labelled.take(rows), table=observed, survey=survey)
+    seen = replace(labelled.take(rows), table=observed)
     check_classes(seen.y, seen.classes, f"{origin(labelled.table)}, inside the survey's footprint,")
     return replace(seen, notes=(*labelled.notes, *notes))

@@ -20,6 +20,10 @@ class Rows:
     groups: Ints | None = None
     source: Ints | None = None
 
+    @property
+    def grouped(self) -> bool:
+        return self.groups is not None and self.groups.min() < self.groups.max()
+
     def take(self, rows: Array, weight_factor: Floats | float = 1.0) -> "Rows":
         groups, source = (
             None if each is None else each[rows] for each in (self.groups, self.source)
@@ -29,7 +33,7 @@ class Rows:
 
     def folds(self, count: int, seed: int) -> Ints:
         """Each row's fold. The rows outside any one fold hold every class."""
-        grouped = self.groups is not None and self.groups.min() < self.groups.max()
+        grouped = self.grouped
         count = count if grouped else max(2, min(count, np.bincount(self.y).max()))
         fold = assign_folds(self.y, self.groups if grouped else self.source, count, seed)
         for code, name in enumerate(self.classes):

@@ -66,6 +66,8 @@ def make_sample(
         raise SkysieveError(f"{name} needs three or more galaxies; name their column with --group.")
     features, exclude, notes = as_list(options.features), as_list(options.exclude), []
     reading = options.reading
+    if labelled.survey is not None:
+        reading = reading.restricted_to(labelled.table)
     if method.rule:
         if labelled.target is None:
             raise SkysieveError(f"{name} needs to know the accreted class; name it with --target.")
@@ -112,16 +114,9 @@ def measure(
     rows = Rows(X, labelled.y, labelled.classes, labelled.weight, labelled.groups)
     unique_notes = tuple(dict.fromkeys(notes))
     sample = Sample(name, labelled, choice, reading, binding, rows, brightness, plan, unique_notes)
-    return replace(sample, rows=replace(rows, source=_same_source(sample)))
-
-
-def _same_source(sample: Sample) -> Ints | None:
-    file_rows = sample.labelled.file_rows
-    if (file_rows[1:] <= file_rows[:-1]).any():  # particles observed more than once
-        return file_rows
-    if len(file_rows) > DUPLICATE_SEARCH_ROWS:
-        return None
-    return same_source(sample.rows.X, sample.sky)
+    if len(X) > DUPLICATE_SEARCH_ROWS:
+        return sample
+    return replace(sample, rows=replace(rows, source=same_source(X, sample.sky)))
 
 
 def _sources(recipe: Recipe) -> Bools:

@@ -64,7 +64,7 @@ def train(sample: Sample) -> Training:
     labelled, rows, plan = sample.labelled, sample.rows, sample.plan
     fitted = fit_classifier(rows, plan)
     held_out = fitted.held_out(plan.target)
-    some, preparation = fitted.calibrated_on, fit_preparation(rows.X, robust=True)
+    some, preparation = fitted.out_of_fold.rows, fit_preparation(rows.X, robust=True)
     brightness = sample.brightness[held_out.rows]
     findings = audit(sample, held_out)
     model = Trained(
@@ -80,7 +80,7 @@ def train(sample: Sample) -> Training:
         reference=Reference.of(some.X, some.y, some.weight, held_out.probabilities, brightness),
         background=_background(some, preparation, plan.seed),
         scores=held_out.scores,
-        protocol=describe_folds(sample, fitted.fold.max() + 1),
+        protocol=describe_folds(sample, held_out.fold.max() + 1),
         threshold=fitted.threshold(plan.target),
         mock=labelled.mock,
         proxy=labelled.proxy,

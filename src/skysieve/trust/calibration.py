@@ -9,7 +9,8 @@ from skysieve.validation.likelihood import cross_entropy
 
 # Priors, in units of log likelihood. They matter on hundreds of rows and fade on thousands.
 PULL_TO_EQUAL_WEIGHTS = 20.0
-PULL_TO_IDENTITY = 20.0
+PULL_TO_IDENTITY = 50.0
+CLEAR_GAIN = 2.0  # standard errors
 
 
 @stored("calibration")
@@ -51,6 +52,24 @@ def fit_calibration(evidence: Floats, y: Ints, weight: Floats) -> Calibration:
     matrix, bias = _regress(np.einsum("nkc,k->nc", evidence, weights), y, weight)
     centring = np.eye(classes) - 1 / classes
     return Calibration(weights, matrix @ centring, bias)
+
+
+def calibrate(evidence: Floats, y: Ints, weight: Floats, groups: Ints | None) -> Calibration:
+    """As `fit_calibration`; but given `groups`, the last channel stands alone unless it is beaten.
+
+    Rows of one group, such as a galaxy, err together, so a gain over that steady channel counts
+    only if it is clear from group to group.
+    """
+    fitted = fit_calibration(evidence, y, weight)
+    if groups is None:
+        return fitted
+    channels, classes = evidence.shape[1:]
+    steady = Calibration(np.eye(channels)[-1], np.eye(classes), np.zeros(classes))
+    truth, groups = (np.arange(len(y)), y), np.unique(groups, return_inverse=True)[1]
+    gain = np.log((fitted.apply(evidence)[truth] + 1e-9) / (steady.apply(evidence)[truth] + 1e-9))
+    gains = np.bincount(groups, weight * gain) / np.bincount(groups, weight)
+    error = gains.std(ddof=1) / np.sqrt(len(gains)) if len(gains) > 1 else 0
+    return fitted if gains.mean() > CLEAR_GAIN * error else steady
 
 
 def _pool(evidence: Floats, y: Ints, weight: Floats, prior: Floats, pull: float) -> Floats:
