@@ -1,0 +1,51 @@
+"""The protocol of Mohammadi et al. (2022), on any labelled table."""
+
+from pathlib import Path
+from typing import Any
+
+from skysieve.core.errors import SkysieveError
+from skysieve.core.files import PathLike
+from skysieve.core.text import aligned
+from skysieve.model.inputs import as_inputs
+from skysieve.model.options import TrainingOptions
+from skysieve.papers.folder import PAGE, check_folder, write_folder
+from skysieve.papers.mohammadi2022 import plates, tables
+from skysieve.papers.mohammadi2022.experiment import experiment
+from skysieve.papers.mohammadi2022.selection import complete_sample
+from skysieve.report.page import Items, Section
+
+
+def run(
+    inputs: Any,
+    options: TrainingOptions,
+    output: PathLike,
+    *,
+    test: Any = None,
+    folds: int | None = None,
+) -> list[str]:
+    """Write the paper's table and figures to the folder `output`; returns the lines to print."""
+    given = {"test": test} | {
+        name: getattr(options, name) for name in ("set", "survey", "chemical_labels")
+    }
+    for name in (name for name, value in given.items() if value is not None):
+        raise SkysieveError(
+            f"--{name.replace('_', '-')} has no place in mohammadi2022, which cross-validates fixed "
+            "methods on labelled rows; drop it, or use skysieve evaluate."
+        )
+    check_folder(output, [each.source for each in as_inputs(inputs)])
+    sample, fold = complete_sample(inputs, options, folds)
+    found = experiment(sample, fold)
+    verdict, notes, own = tables.verdict(found), tables.notes(found), tables.own_scores(found)
+    sections = [
+        Section("Table 2", [own, Items(notes)]),
+        Section("Published reference", [tables.PUBLISHED]),
+        *plates.sections(found),
+    ]
+    mock = sample.labelled.mock
+    banner = f"MOCK DATA, which reproduces no published score: {mock}" if mock else ""
+    title = "The protocol of Mohammadi et al. (2022)"
+    write_folder(output, title=title, verdict=verdict, sections=sections, banner=banner)
+    lines = [*filter(None, [banner]), *verdict]
+    for grid in (own, tables.PUBLISHED):
+        lines += ["", grid.caption, *aligned([grid.header, *grid.rows])]
+    return [*lines, "", *notes, f"Wrote {Path(output, PAGE)}, with each figure as PDF beside it."]

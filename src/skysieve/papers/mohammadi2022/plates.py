@@ -1,0 +1,212 @@
+"""Figures 1 to 7 of the paper, for the user's rows."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from skysieve.learners.lvq.base import SIGNIFICANT
+from skysieve.learners.lvq.charting import fit_chart
+from skysieve.papers.mohammadi2022.experiment import FOREST, OWN_RANK, Experiment
+from skysieve.papers.mohammadi2022.tables import difficult_sources
+from skysieve.report import figures
+from skysieve.report.figures.features import MOST_BARS, leading
+from skysieve.report.figures.style import class_colours, literal, mark_mock, new_figure, title
+from skysieve.report.page import Picture, Section, Text
+
+WIDTH = 9.6  # inches
+Blocks = Iterator[Picture | Text]
+
+
+def sections(found: Experiment) -> list[Section]:
+    plates = _Plates(found)
+    return [
+        Section("The data", [*plates.data()]),
+        Section("Rank", [*plates.rank()]),
+        Section("Held-out results", [*plates.results()]),
+        Section("How certain", [*plates.distances(), *plates.probabilities()]),
+        Section("The chart", [*plates.chart()]),
+        Section("What matters to each class", [*plates.relevances(), *plates.distributions()]),
+        Section("Difficult sources", [*plates.example(), *difficult_sources(found)]),
+    ]
+
+
+class _Plates:
+    def __init__(self, found: Experiment) -> None:
+        self.found, self.sample, self.focus = found, found.sample, found.focus
+        rows, recipe = found.sample.rows, found.sample.recipe
+        self.X, self.y, self.classes, self.names = rows.X, rows.y, rows.classes, recipe.names
+        self.labels = [f"{f.name} ({f.unit})" if f.unit else f.name for f in recipe.features]
+        self.by_class = self.y, self.classes, self.focus
+        self.colours = class_colours(self.classes, self.focus)
+        self.trial, self.lvq = found.trials[found.shown], found.model.learner_
+        self.physical = found.model.scorer_.preparation.scaling.undo(self.lvq.prototypes_)
+        self.top = leading(self.trial.profiles[:, self.focus])
+        self.hard, easy = found.by_difficulty[[0, -1]]
+        self.hard_id, easy_id = found.sample.ids(np.array([self.hard, easy]))
+        self.marked = {f"Hardest: {self.hard_id}": self.hard, f"Easiest: {easy_id}": easy}
+        self.fitted = f"The model is {found.shown}, fitted to all rows."
+        self.bars_height = 0.85 + 0.15 * np.clip(len(self.names), 4, MOST_BARS)
+
+    def picture(self, figure: Figure, name: str, caption: str) -> Picture:
+        figure.set_label(name)
+        if self.sample.labelled.mock:
+            mark_mock(figure)
+        return Picture(figure, caption)
+
+    def data(self) -> Blocks:
+        figure, axes = new_figure(1, 2, (WIDTH, 3.9))
+        figures.pca(axes[0], self.X, *self.by_class)
+        figures.pca_eigenvalues(axes[1], self.X)
+        caption = "Figure 1a, b. The principal components of the z-scores, and their eigenvalues."
+        yield self.picture(figure, "fig1ab pca", caption)
+        if self.sample.sky is None:
+            yield Text("Figure 1c is skipped: the table has no sky positions.")
+            return
+        figure, ax = new_figure(size=(6, 4.6))
+        figures.sky_map(ax, *self.sample.sky, *self.by_class)
+        yield self.picture(figure, "fig1c sky", "Figure 1c. The sources on the sky.")
+
+    def rank(self) -> Blocks:
+        figure, ax = new_figure(size=(6, 3.6))
+        values = self.found.eigenvalues
+        figures.matrix_eigenvalues(ax, values, self.classes, self.focus, cut=SIGNIFICANT)
+        caption = (
+            "Section 4.1. The eigenvalues of each class's matrix in a full-rank fit to all rows. "
+            f"The most that any class has above the line is the rank: {self.found.rank}."
+        )
+        yield self.picture(figure, "rank", caption)
+
+    def results(self) -> Blocks:
+        figure, axes = new_figure(1, 2, (WIDTH, 4))
+        figures.confusion_matrix(axes[0], self.trial.held_out, self.classes)
+        trials = self.found.trials
+        figures.roc(axes[1], {name: trials[name].held_out for name in trials if name != OWN_RANK})
+        title(axes[0], self.found.shown)
+        if self.sample.plan.target is not None:
+            title(axes[1], f"{literal(self.classes[self.focus], 24)} against the rest")
+        caption = (
+            "Figure 2. The confusion matrix, with its spread over folds, and ROC curves from each "
+            "method's own uncalibrated probabilities."
+        )
+        yield self.picture(figure, "fig2 confusion roc", caption)
+
+    def distances(self) -> Blocks:
+        figure, ax = new_figure(size=(7, 4))
+        figures.prototype_distances(ax, self.found.distances, *self.by_class, marked=self.marked)
+        caption = (
+            "Figure 3. The distance from every source to each prototype, in colour for the "
+            f"prototype's own class. A source takes the class of the nearest. {self.fitted}"
+        )
+        yield self.picture(figure, "fig3 distances", caption)
+
+    def probabilities(self) -> Blocks:
+        figure, ax = new_figure(size=(7, 3.2))
+        rows = np.flatnonzero(self.y == self.focus)
+        marked = {name: int(np.searchsorted(rows, row)) for name, row in self.marked.items()}
+        p = self.trial.held_out.probabilities[rows]
+        figures.stacked_probabilities(ax, p, self.classes, self.focus, marked=marked)
+        caption = (
+            f"Figure 4. The held-out probabilities (Eq. 2) of each source labelled "
+            f"{self.classes[self.focus]}. They are not calibrated, so do not read them as odds."
+        )
+        yield self.picture(figure, "fig4 probabilities", caption)
+
+    def chart(self) -> Blocks:
+        if len(self.names) < 2:
+            yield Text("Figures 5 and 6c are skipped: they need two features.")
+            return
+        figure, axes = new_figure(1, 2, (WIDTH, 4.8))
+        chart, marked = fit_chart(self.lvq.scorer_, self.found.scaled), dict(self.marked)
+        marked.popitem()
+        places, prototypes = chart.place(self.found.scaled), chart.place(self.lvq.prototypes_)
+        figures.chart(axes[0], places, *self.by_class, prototypes=prototypes, marked=marked)
+        pair = self._colour_pair()
+        what = "a colour–colour diagram" if pair else "the two most relevant features"
+        pair = pair or self.top[:2].tolist()
+        figures.plane(axes[1], self.X[:, pair], *self.by_class, marked=marked, **self._of(pair))
+        caption = f"Figure 5. The local projections merged into one chart, beside {what}."
+        yield self.picture(figure, "fig5 chart", f"{caption} {self.fitted}")
+
+    def _colour_pair(self) -> list[int]:
+        """The widest two colours that share a band; with the paper's bands, u-i and i-Ks."""
+        features = enumerate(self.sample.recipe.features)
+        colours = {f.keys: j for j, f in features if f.family == "colors"}
+        bands = list(dict.fromkeys(band for keys in colours for band in keys))
+        middle = bands[len(bands) // 2 :][:1]
+        widest = [colours.get((*bands[:1], *middle)), colours.get((*middle, *bands[-1:]))]
+        pair = [j for j in widest if j is not None]
+        return pair if len(pair) == 2 else list(colours.values())[:2] * (len(colours) > 1)
+
+    def _of(self, features: Any) -> dict[str, Any]:
+        labels = [self.labels[j] for j in features]
+        return {"labels": labels, "prototypes": self.physical[:, features]}
+
+    def relevances(self) -> Blocks:
+        forest = self.found.trials.get(FOREST)
+        figure, axes = _grid(len(self.classes) + bool(forest), 4, self.bars_height)
+        for code, (name, ax) in enumerate(zip(self.classes, axes, strict=False)):
+            figures.relevances(
+                ax, self.trial.profiles[:, code], self.names, name, self.colours[code]
+            )
+        if forest:
+            figures.importances(axes[-1], forest.profiles, self.names)
+        caption = (
+            f"Figure 6a, b. Each class's relevances under {self.found.shown}"
+            + ", and the forest's out-of-bag permutation importance" * bool(forest)
+            + ". Lines are the spread (1 σ) over folds. They show what a model uses, which may be "
+            "a bias of the sample."
+        )
+        yield self.picture(figure, "fig6ab relevances", caption)
+
+    def distributions(self) -> Blocks:
+        which = f"the features most relevant to {self.classes[self.focus]}"
+        if len(self.top) > 1:
+            side = min(WIDTH, 2.6 + 1.1 * len(self.top))
+            figure, ax = new_figure(size=(side, 0.9 * side))
+            figures.pairs(ax, self.X[:, self.top], *self.by_class, **self._of(self.top))
+            yield self.picture(figure, "fig6c pairs", f"Figure 6c. Pairs of {which}. {self.fitted}")
+        figure, axes = _grid(len(self.top), 3, 2.7)
+        for ax, j in zip(axes, self.top, strict=True):
+            more = {"label": self.labels[j], "prototypes": self.physical[:, j]}
+            figures.violins(ax, self.X[:, j], *self.by_class, **more)
+        caption = (
+            f"Figure 6d. The distributions of {which}, with medians and quartiles, less far "
+            "outliers. Stars are the prototypes; one need not lie among its class in a feature that "
+            "its own metric ignores."
+        )
+        yield self.picture(figure, "fig6d violins", caption)
+
+    def example(self) -> Blocks:
+        distances = self.found.distances[self.hard]
+        rival = min(set(range(len(self.classes))) - {self.focus}, key=distances.__getitem__)
+        figure, axes = new_figure(1, 4, (WIDTH, self.bars_height))
+        sides = zip(axes.reshape(2, 2), (self.focus, rival), ("Right", "Wrong"), strict=True)
+        for (left, right), code, word in sides:
+            relevance, colour = self.lvq.relevances_[code], self.colours[code]
+            offsets = self.found.scaled[self.hard] - self.lvq.prototypes_[code]
+            figures.relevances(left, relevance, self.names, colour=colour)
+            figures.deviations(right, offsets, relevance, self.names, colour)
+            title(left, f"{word}: {literal(self.classes[code], 20)}")
+            title(right, f"Squared distance {distances[code]:.2g}")
+            right.tick_params(labelleft=False)
+        axes[3].set_xlim(axes[1].set_xlim(min(axes[1].get_xlim(), axes[3].get_xlim())))
+        wrong, fits = self.found.times_wrong[self.hard], self.found.folds + 1
+        caption = (
+            f"Figure 7. {self.hard_id}, the hardest source labelled {self.classes[self.focus]}: "
+            f"{wrong} of {fits} fits misclass it. The relevances of its right and its nearest wrong "
+            f"prototype, and how far it lies from each. {self.fitted}"
+        )
+        yield self.picture(figure, "fig7 example", caption)
+
+
+def _grid(panels: int, widest: int, height: float) -> tuple[Figure, Any]:
+    """As many axes as `panels`, in even rows of at most `widest`."""
+    rows = -(-panels // widest)
+    columns = -(-panels // rows)
+    size = min(WIDTH, 3.4 * columns), height * rows
+    figure, axes = new_figure(rows, columns, size, squeeze=False)
+    for spare in axes.ravel()[panels:]:
+        spare.remove()
+    return figure, axes.ravel()[:panels]

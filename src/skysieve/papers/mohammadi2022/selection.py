@@ -1,0 +1,98 @@
+"""The rows, features and folds of sections 2 and 4.1, as far as a table allows."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from skysieve.core import limits
+from skysieve.core.arrays import Bools, Ints
+from skysieve.core.errors import SkysieveError
+from skysieve.learners.registry import DEFAULT
+from skysieve.model.labelled import Labelled, load_labelled
+from skysieve.model.labels import FEWEST_ROWS
+from skysieve.model.options import TrainingOptions
+from skysieve.model.sample import Sample, make_sample, measure
+from skysieve.tables.columns import origin
+
+FOLDS = 10
+FAMILIES = ("colors", "sizes")
+NOT_FOR_COLOURS = ("distance_modulus", "parallax_zero_point", "sun", "solar_scale")
+
+
+def complete_sample(
+    inputs: Any, options: TrainingOptions, folds: int | None
+) -> tuple[Sample, Ints]:
+    """The rows that have every colour and size, and the fold of each."""
+    if folds is not None and folds < 2:
+        raise SkysieveError(f"--folds must be 2 or more, not {folds}.")
+    labelled = load_labelled(inputs, options)
+    what = f"{origin(labelled.table)}: rows for mohammadi2022"
+    limits.require_within(len(labelled.y), limits.PROTOCOL_ROWS, what, "Thin them with --where.")
+    whole, notes = _with_features(labelled, options)
+    complete = np.isfinite(whole.rows.X).all(axis=1)
+    grouped = len(labelled.group_names) > 1
+    fewest = _smallest_class(whole, complete, max(FEWEST_ROWS, 0 if grouped else folds or 0))
+    if not complete.all():
+        before, after = (np.bincount(labelled.y[rows]) for rows in (slice(None), complete))
+        lost = ", ".join(map("{} {:,} of {:,}".format, labelled.classes, before - after, before))
+        notes.append(
+            f"Rows that lack a value are dropped, as in the paper: {lost}. Most often lacking: "
+            f"{_most_blank(whole)}. The scores hold for complete rows only."
+        )
+    if folds is None and not grouped and fewest < FOLDS:
+        folds = fewest
+        notes.append(f"The smallest class has {fewest} rows, so there are only {fewest} folds.")
+    kept = labelled.take(complete)
+    sample = measure(whole.method, kept, whole.choice, whole.reading, whole.plan, notes)
+    return sample, sample.rows.folds(folds or FOLDS, options.seed)
+
+
+def _with_features(labelled: Labelled, options: TrainingOptions) -> tuple[Sample, list[str]]:
+    sample = make_sample(labelled, "lgmlvq", options, {})
+    if options.features is not None:
+        return sample, ["The features are those named, not the paper's colours and sizes."]
+    features = tuple(each for each in sample.recipe.features if each.family in FAMILIES)
+    families = {each.family for each in features}
+    if "colors" not in families:
+        note = (
+            "The table gives no colours, so skysieve's default features stand in for the paper's."
+        )
+        return make_sample(labelled, DEFAULT, options, {}), [note]
+    for name in (name for name in NOT_FOR_COLOURS if getattr(options, name)):
+        raise SkysieveError(
+            f"--{name.replace('_', '-')} changes no colour or size, which are all that "
+            "mohammadi2022 uses; drop it."
+        )
+    choice = replace(sample.choice, recipe=replace(sample.recipe, features=features))
+    notes = [] if "sizes" in families else ["The table gives no sizes; the paper had six."]
+    return measure(sample.method, labelled, choice, sample.reading, sample.plan, []), notes
+
+
+def _smallest_class(sample: Sample, complete: Bools, needed: int) -> int:
+    rows = sample.rows
+    counts = np.bincount(rows.y[complete], minlength=len(rows.classes))
+    code = counts.argmin()
+    if counts[code] >= needed:
+        return int(counts[code])
+    remedies = ["leave the class out with --classes"]
+    if counts[code] >= FEWEST_ROWS:
+        remedies.append("lower --folds")
+    if not complete[rows.y == code].all():
+        remedies.append(f"--exclude what it most often lacks ({_most_blank(sample, code)})")
+    raise SkysieveError(
+        f"{origin(sample.labelled.table)}: class {rows.classes[code]!r} has {counts[code]} complete "
+        f"rows of {(rows.y == code).sum():,}, where {needed} are needed; {', or '.join(remedies)}."
+    )
+
+
+def _most_blank(sample: Sample, code: np.intp | None = None) -> str:
+    """The band or quantity without which the most rows would be complete."""
+    gaps = np.isnan(sample.rows.X if code is None else sample.rows.X[sample.rows.y == code])
+    sources = [each.sources or (each.name,) for each in sample.recipe.features]
+
+    def cost(name: str) -> tuple[int, float]:
+        own = np.array([name in each for each in sources])
+        return gaps[:, ~own].any(axis=1).sum() if not own.all() else len(gaps), -gaps[:, own].mean()
+
+    return min(sorted({name for each in sources for name in each}), key=cost)

@@ -1,0 +1,134 @@
+"""Table 2 for the user's rows, the published one for reference, and the findings in words."""
+
+import numpy as np
+
+from skysieve.model.training import describe_folds
+from skysieve.papers.mohammadi2022.experiment import (
+    BORDERLINE,
+    ENSEMBLE,
+    FOREST,
+    METHODS,
+    OWN_RANK,
+    PLAIN,
+    SMOTE,
+    Experiment,
+    Trial,
+)
+from skysieve.report.figures.features import leading
+from skysieve.report.page import Grid
+from skysieve.tables.columns import origin
+
+HEADER = ("Method", "Purity", "Completeness", "F1", "Train accuracy", "Test accuracy")
+MOST_LISTED = 20
+MOST_NAMED = 30
+
+
+def _cell(mean: float, spread: float) -> str:
+    return f"{mean:.3f} ({spread:.3f})".replace("nan", "-")
+
+
+_PRINTED = {
+    PLAIN: ((0.969, 0.930, 0.947, 0.985, 0.984), (0.012, 0.021, 0.014, 0.001, 0.004)),
+    SMOTE: ((0.935, 0.963, 0.948, 0.983, 0.982), (0.020, 0.020, 0.016, 0.001, 0.005)),
+    BORDERLINE: ((0.889, 0.950, 0.912, 0.971, 0.971), (0.026, 0.027, 0.016, 0.005, 0.006)),
+    ENSEMBLE: ((0.937, 0.962, 0.948, 0.983, 0.983), (0.019, 0.020, 0.000, 0.001, 0.005)),
+    FOREST: ((0.950, 0.964, 0.968, 0.999, 0.986), (0.018, 0.018, 0.011, 0.000, 0.005)),
+}
+PUBLISHED = Grid(
+    ("Published, for reference", *HEADER[1:]),
+    [[name, *map(_cell, *values)] for name, values in _PRINTED.items()],
+    "For reference only: Table 2 as published, from the authors' own 7737 Fornax sources. The "
+    "forest's F1 of 0.968 does not follow from its purity and completeness, which give 0.957.",
+)
+
+
+def own_scores(found: Experiment) -> Grid:
+    header = (*HEADER, "Test macro accuracy")
+    blank = ["skipped", *["-"] * (len(header) - 2)]
+    rows = [
+        [name, *(_cells(found.trials[name]) if name in found.trials else blank)] for name in METHODS
+    ]
+    which = "MOCK DATA" if found.sample.labelled.mock else "This table"
+    caption = f"{which}: mean (standard deviation) over {found.folds} folds, {_scope(found)}."
+    return Grid(header, rows, f"{caption} LGMLVQ has rank 2, except in the last row.")
+
+
+def _cells(trial: Trial) -> list[str]:
+    scores = trial.held_out.scores
+    *listed, macro = (
+        _cell(scores[name]["fold_mean"], scores[name]["spread"])
+        for name in ("purity", "completeness", "f1", "macro_accuracy")
+    )
+    return [*listed, *(_cell(each.mean(), each.std(ddof=1)) for each in trial.accuracy.T), macro]
+
+
+def _scope(found: Experiment) -> str:
+    target = found.sample.plan.target
+    return "averaged over classes" if target is None else f"for {found.sample.rows.classes[target]}"
+
+
+def verdict(found: Experiment) -> list[str]:
+    sample, rows = found.sample, found.sample.rows
+    counts = ", ".join(map("{} {:,}".format, rows.classes, np.bincount(rows.y)))
+    f1 = {
+        name: _cells(found.trials[name])[2]
+        for name in (found.shown, FOREST)
+        if name in found.trials
+    }
+    relevances = found.trials[found.shown].profiles[:, found.focus]
+    first = ", ".join(sample.recipe.names[j] for j in leading(relevances, 3))
+    return [
+        f"{origin(sample.labelled.table)}: {len(rows.y):,} complete rows ({counts}), scored by "
+        f"{describe_folds(sample, found.folds)}.",
+        f"F1 {_scope(found)}: {'; '.join(f'{score} by {name}' for name, score in f1.items())}.",
+        f"The eigenvalues of a full-rank fit give rank {found.rank}, of the "
+        f"{found.eigenvalues.shape[1]} that the features span; the paper's gave 2.",
+        f"Most relevant to {rows.classes[found.focus]}: {first}.",
+    ]
+
+
+def notes(found: Experiment) -> list[str]:
+    sample, names = found.sample, found.sample.recipe.names
+    more = ", ..." if len(names) > MOST_NAMED else ""
+    lines = [f"Features ({len(names)}): {', '.join(names[:MOST_NAMED])}{more}.", *sample.notes]
+    if sample.plan.target is None:
+        lines.append(
+            f"No --target was named, so the figures dwell on the rarest class, "
+            f"{sample.rows.classes[found.focus]}."
+        )
+    lines += [f'The row "{name}" is skipped: {why}' for name, why in found.skipped.items()]
+    if FOREST in found.skipped:
+        lines.append("The forest's importances are skipped with it.")
+    ranks = ", ".join(map(str, sorted(set(found.trials[OWN_RANK].ranks))))
+    lines.append(f"The last row is not in the paper's table. Its folds chose rank {ranks}.")
+    for name, trial in found.trials.items():
+        held = trial.held_out
+        codes = range(len(sample.rows.classes)) if held.target is None else [held.target]
+        if empty := sum(
+            not np.isin(codes, held.predicted[held.fold == fold]).all()
+            for fold in range(found.folds)
+        ):
+            what = "some class" if held.target is None else sample.rows.classes[held.target]
+            lines.append(
+                f'"{name}" never predicts {what} in {empty} of {found.folds} folds; purity is '
+                "undefined there, and is left out of the mean."
+            )
+    return lines
+
+
+def difficult_sources(found: Experiment) -> list[Grid]:
+    """The rows of the focus class that every fit misclasses, if there are any."""
+    sample, fits = found.sample, found.folds + 1
+    rows = found.by_difficulty[found.times_wrong[found.by_difficulty] == fits]
+    listed, classes = rows[:MOST_LISTED], sample.rows.classes
+    taken_for = found.trials[found.shown].held_out.predicted
+    cells = [
+        [name, classes[taken_for[row]], f"{found.members_wrong[row]:.0%}".replace("nan%", "-")]
+        for name, row in zip(sample.ids(listed).tolist(), listed, strict=True)
+    ]
+    caption = (
+        f"Of {len(found.by_difficulty):,} sources labelled {classes[found.focus]}, all {fits} fits "
+        f"misclass {len(rows):,}{f'; these are the first {len(listed)}' * (len(listed) < len(rows))}."
+    )
+    header = ("Source", "Taken for, when held out", "Ensemble members wrong")
+    return [Grid(header, cells, caption)] if cells else []
