@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from skysieve.core.files import PathLike, written_whole
-from skysieve.core.text import plain
 from skysieve.core.version import __version__
 
 if TYPE_CHECKING:
@@ -34,6 +33,18 @@ class Items:
 
 
 @dataclass(frozen=True)
+class Bar:
+    """A table's cell: `text` beside a bar whose `length` is from 0 to 1."""
+
+    text: str
+    length: float
+    colour: str = "#0072B2"
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
 class Grid:
     header: Sequence[str]
     rows: Sequence[Sequence[Any]]
@@ -41,9 +52,9 @@ class Grid:
 
     @property
     def numeric(self) -> list[bool]:
-        """The columns, after the first, that hold no words and so are set to the right."""
+        """The columns, after the first, that hold no words or bars and so are set to the right."""
         columns = list(zip(*self.rows, strict=True)) or [()] * len(self.header)
-        wordy = [any(str(cell)[:1].isalpha() for cell in column) for column in columns]
+        wordy = [any(isinstance(c, Bar) or str(c)[:1].isalpha() for c in each) for each in columns]
         return [False, *(not each for each in wordy[1:])]
 
 
@@ -66,6 +77,8 @@ class Picture:
 
 @dataclass(frozen=True)
 class Section:
+    """A block of any other class than those above is drawn by the template of that name."""
+
     title: str
     blocks: Sequence[Any]
 
@@ -77,9 +90,8 @@ def write_page(
     verdict: Sequence[str],
     sections: Sequence[Section],
     banner: str = "",
-    data: dict[str, Any] | None = None,
 ) -> None:
-    """Write the page, leaving out empty sections. `data` is for the page's own script."""
+    """Write the page, leaving out empty sections."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("skysieve.report"),
         autoescape=True,
@@ -87,15 +99,12 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    style = _asset(templates, "page.css")
-    script = "" if data is None else _asset(templates, "explorer.js")
+    style, script = _asset(templates, "page.css"), _asset(templates, "explorer.js")
     html = templates.get_template("page.html").render(
         title=title,
         verdict=verdict,
         sections=[section for section in sections if section.blocks],
         banner=banner,
-        data=plain(data),
         style=style,
         script=script,
         policy=(

@@ -1,0 +1,163 @@
+"""The verdict and the sources of a training report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from skysieve.core.arrays import Ints
+from skysieve.evaluation.results import Evaluation
+from skysieve.model.doubtful import REPEATS, doubtful
+from skysieve.model.explanation import Explanation
+from skysieve.model.options import ScoringOptions
+from skysieve.model.scoring import Scoring
+from skysieve.model.trained import Trained
+from skysieve.report.chart import make_chart
+from skysieve.report.explorer import (
+    Card,
+    Explorer,
+    Listing,
+    colours_of,
+    explain_rows,
+    explainable,
+    legend_of,
+)
+from skysieve.report.page import Section, Text
+from skysieve.report.wording import class_counts, number, short, with_spread, without_folders
+
+CANDIDATES, DOUBTFUL = 100, 50
+CHART_ROWS = 2500
+
+
+def verdict(model: Trained, evaluation: Evaluation | None) -> list[str]:
+    scores = evaluation.first.held_out.scores if evaluation else model.scores
+    protocol = without_folders(evaluation.protocol if evaluation else model.protocol)
+    purity, found = (number(scores[name]["value"], ".0%") for name in ("purity", "completeness"))
+    if model.target is None:
+        lead = f"On sources that it had not seen, the model's classes are {purity} pure and "
+        lead += f"{found} complete, on average."
+    elif np.isnan(scores["purity"]["value"]):
+        lead = f"The model classed no held-out source as {short(model.classes[model.target])}."
+    else:
+        name = short(model.classes[model.target])
+        lead = f"On sources that it had not seen, the model finds {found} of the {name}, and "
+        lead += f"{purity} of those that it calls {name} are real."
+    ranking = f"Its average precision is {with_spread(scores['average_precision'])}, by {protocol}"
+    if model.target is not None:
+        share = model.classifier.shares[model.target]
+        if evaluation:
+            held = evaluation.first.held_out
+            share = np.average(held.y == model.target, weights=held.weight)
+        ranking += f"; a random ranking would have {share:.3f}"
+    sentences = [
+        lead,
+        f"It is {model.method}, trained on {sum(model.counts):,} labelled rows: "
+        f"{class_counts(model.classes, model.counts)}. {ranking}.",
+    ]
+    if others := list(evaluation.results.values())[1:] if evaluation else []:
+        each = (f"{r.method} {with_spread(r.held_out.scores['average_precision'])}" for r in others)
+        sentences[-1] += f" On the same rows: {', '.join(each)}."
+    return sentences
+
+
+@dataclass(frozen=True)
+class LabelledSources:
+    """The sources that a training report shows, as entries of the first method's held-out rows."""
+
+    model: Trained
+    evaluation: Evaluation
+    best: Ints
+    doubted: Ints  # all of them, the most doubtful first
+    crowd: Ints  # a random sample, in random order
+    explanations: dict[int, Explanation]
+    typical: list[Explanation]  # of the first of the crowd
+
+    @classmethod
+    def of(cls, model: Trained, evaluation: Evaluation) -> "LabelledSources":
+        sample, held = evaluation.first.sample, evaluation.first.held_out
+        p, budget = held.probabilities, explainable(model)
+        rank = p.max(axis=1) if model.target is None else p[:, model.target]
+        best = np.argsort(-rank, kind="stable")[: min(CANDIDATES, budget // 3)]
+        doubted = doubtful(sample.rows, held, model.seed)
+        crowd = np.random.default_rng(model.seed).permutation(len(p))[:CHART_ROWS]
+        wanted = np.r_[best, doubted[: min(DOUBTFUL, budget // 4)], crowd].tolist()
+        entries = list(dict.fromkeys(wanted))[:budget]
+        ratio = np.ones(len(model.classes))
+        scoring = Scoring(model, ScoringOptions.of(), sample.binding, model.target, ratio, ())
+        rows = held.rows[entries]
+        found = explain_rows(
+            scoring, sample.labelled.table[rows], sample.ids(rows), sample.plan.jobs
+        )
+        explanations = dict(zip(entries, found, strict=True))
+        unbroken = np.cumprod(np.isin(crowd, entries)).sum()
+        typical = [explanations[entry] for entry in crowd[:unbroken].tolist()]
+        return cls(model, evaluation, best, doubted, crowd, explanations, typical)
+
+    def section(self) -> Section:
+        model, first = self.model, self.evaluation.first
+        held, X = first.held_out, first.sample.rows.X
+        entries, colours = list(self.explanations), colours_of(model, model.target)
+        cards = [Card(each, colours, self._remark(at)) for at, each in self.explanations.items()]
+        points, crowd = ((X[held.rows[at]], held.y[at]) for at in (entries, self.crowd))
+        caption = f"Colours are the labels. The {len(entries):,} points are "
+        if len(entries) == len(held.y):
+            caption += "all the held-out sources."
+        else:
+            caption += (
+                f"the sources in the tables and a random sample, of {len(held.y):,} held out; the "
+                f"shading shows where {len(self.crowd):,} of those lie."
+            )
+        seen = "never saw these test rows"
+        if first.sample.labelled is self.evaluation.training.labelled:
+            seen = "was fitted to every labelled row, and so is surer of them than it should be"
+        intro = (
+            "Click a point or a row to see why. The tables give held-out probabilities, from fits "
+            f"that never saw the source. An explanation is of the final model, which {seen}."
+        )
+        chart, legend = make_chart(model, *points, *crowd), legend_of(model, model.target)
+        return Section(
+            "Sources", [Text(intro), Explorer(cards, self._listings(), chart, legend, caption)]
+        )
+
+    def _listings(self) -> list[Listing]:
+        model, held = self.model, self.evaluation.first.held_out
+        about = "their own class" if model.target is None else short(model.classes[model.target])
+        caption = f"The {len(self.best)} labelled sources with the highest held-out probability of "
+        about_codes = held.predicted if model.target is None else np.full(len(held.y), model.target)
+        heading = "Held-out p" + ("" if model.target is None else f"({about})")
+        best = self._listing(
+            "Best candidates", f"{caption}{about}.", self.best, heading, about_codes
+        )
+        shown = self.doubted[: min(DOUBTFUL, explainable(model) // 4)]
+        caption = (
+            f"{len(self.doubted):,} labelled sources were classed wrongly when held out, and again "
+            f"by a different learner in each of {REPEATS} other splits"
+            + (f"; these are the worst {len(shown)}" if len(shown) < len(self.doubted) else "")
+            + ". Check their labels and measurements."
+        )
+        caption = caption if len(shown) else "No labelled source was classed wrongly by every fit."
+        return [best, self._listing("Doubtful labels", caption, shown, "Held-out p(label)", held.y)]
+
+    def _listing(self, title: str, caption: str, at: Ints, heading: str, codes: Ints) -> Listing:
+        sample, held = self.evaluation.first.sample, self.evaluation.first.held_out
+        names, entries = [short(name) for name in self.model.classes], list(self.explanations)
+        columns = {
+            short(sample.binding.roles.id or "Source"): [
+                Card(self.explanations[entry], ()).id for entry in at
+            ],
+            heading: [number(p) for p in held.probabilities[at, codes[at]]],
+            "Label": [names[code] for code in held.y[at]],
+            "Held-out class": [names[code] for code in held.predicted[at]],
+        }
+        if band := self.model.recipe.brightness:
+            magnitudes = sample.brightness[held.rows[at]]
+            columns[f"{band} (mag)"] = [number(value, ".2f") for value in magnitudes]
+        return Listing(title, caption, columns, [entries.index(entry) for entry in at])
+
+    def _remark(self, entry: int) -> str:
+        held, classes = self.evaluation.first.held_out, self.model.classes
+        label, called = held.y[entry], held.predicted[entry]
+        return (
+            f"Labelled {short(classes[label])}. Held out, it was classed as "
+            f"{short(classes[called])} with a probability of "
+            f"{held.probabilities[entry, called]:.3f}. Below is the final model."
+        )

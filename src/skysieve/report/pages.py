@@ -1,0 +1,174 @@
+"""The three reports: on training, on a scored table, and on one source."""
+
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from skysieve.core.files import PathLike
+from skysieve.model.explanation import Explanation
+from skysieve.model.gathering import Glimpse
+from skysieve.model.prediction import Prediction
+from skysieve.model.tally import Tally
+from skysieve.model.trained import Trained
+from skysieve.report.audit import audit_section, audit_sentence, findings_of
+from skysieve.report.explorer import Card, colours_of
+from skysieve.report.page import Grid, Items, Section, Text, write_page
+from skysieve.report.relevance import feature_section, mean_effects
+from skysieve.report.scored import ScoredSources
+from skysieve.report.wording import banner, listed, number, short, with_spread, without_folders
+
+if TYPE_CHECKING:
+    from skysieve.evaluation.results import Evaluation
+
+ORBIT_ROWS = 200_000
+LEADING_FEATURES = 3
+
+
+def write_training_report(path: PathLike, model: Trained, evaluation: "Evaluation | None") -> None:
+    """Without `evaluation`, as for a loaded model, there are no sources to show."""
+    from skysieve.report.evidence import score_section
+    from skysieve.report.labelled import LabelledSources, verdict
+
+    mock = evaluation.first.sample.labelled.mock if evaluation else ""
+    scores = score_section(model, evaluation, bool(model.mock or mock))
+    title = "Telling the classes apart"
+    if model.target is not None:
+        title = f"Finding {short(model.classes[model.target])}"
+    sentences, audit = verdict(model, evaluation), evaluation.audit if evaluation else None
+    if evaluation is None:
+        absent = Text("A saved model holds no labelled sources; train with --report to see them.")
+        sections = [scores, feature_section(model, []), Section("Sources", [absent])]
+    else:
+        sources, training = LabelledSources.of(model, evaluation), evaluation.training
+        features = feature_section(model, sources.typical, training.choice.left, evaluation.notes)
+        sections = [sources.section(), scores, *_labelled_orbits(model, evaluation), features]
+        if files := [n for n in training.labelled.input_names if n != "the table"]:
+            title += f" in {listed((PurePath(name).name for name in files), 3)}"
+        sentences.append(_leaning(model, sources.typical))
+    write_page(
+        path,
+        title=title,
+        verdict=[*filter(None, sentences), audit_sentence(findings_of(model, audit))],
+        sections=[*sections, audit_section(model, audit)],
+        banner=banner(model, mock),
+    )
+
+
+def write_prediction_report(
+    path: PathLike, table_name: str, prediction: Prediction, tally: Tally, glimpse: Glimpse
+) -> None:
+    scoring, model = prediction.scoring, prediction.scoring.model
+    counts, shares, *notes = map(without_folders, tally.lines(scoring, prediction.shares))
+    selection = prediction.selection.lines if prediction.selection else ()
+    sections = [Section("Flags and notes", [Items(notes or ["No row is flagged."])])]
+    typical: list[Explanation] = []
+    if tally.rows:
+        sources = ScoredSources.of(scoring, glimpse)
+        typical = sources.typical
+        sections = [sources.section(tally.rows), *_scored_maps(sources, tally.rows), *sections]
+    what = (
+        "Classes"
+        if scoring.target is None
+        else f"{short(model.classes[scoring.target])} candidates"
+    )
+    write_page(
+        path,
+        title=f"{what} in {PurePath(table_name).name}",
+        verdict=[*selection, counts, shares, _record(model)],
+        sections=[*sections, feature_section(model, typical), audit_section(model)],
+        banner=banner(model),
+    )
+
+
+def write_explanation_report(path: PathLike, model: Trained, explanation: Explanation) -> None:
+    card = Card(explanation, colours_of(model, model.target))
+    lead, *reasons = explanation.lines()[:4]
+    write_page(
+        path,
+        title=f"Why {card.id} is classed as {card.verdict}",
+        verdict=[lead, " ".join(reasons), _record(model)],
+        sections=[
+            Section("Explanation", [card]),
+            Section("Every feature", _every_feature(explanation)),
+            audit_section(model),
+        ],
+        banner=banner(model),
+    )
+
+
+def _leaning(model: Trained, typical: list[Explanation]) -> str:
+    effects = mean_effects(typical)
+    if effects is None or len(effects) <= LEADING_FEATURES:
+        return ""
+    leading = (model.recipe.names[j] for j in np.argsort(-effects)[:LEADING_FEATURES])
+    return f"It leans most on {listed(leading)}."
+
+
+def _record(model: Trained) -> str:
+    about = "over all classes" if model.target is None else f"for {model.classes[model.target]}"
+    return (
+        f"The model ({model.method}) had an average precision of "
+        f"{with_spread(model.scores['average_precision'])} {short(about)} on its "
+        f"{sum(model.counts):,} labelled rows, by {model.protocol}. "
+        f"{audit_sentence(findings_of(model))}"
+    )
+
+
+def _labelled_orbits(model: Trained, evaluation: "Evaluation") -> list[Section]:
+    if not model.recipe.is_origin or model.target is None:
+        return []
+    from skysieve.report.orbits import orbit_section
+
+    sample, held = evaluation.first.sample, evaluation.first.held_out
+    some = np.sort(np.random.default_rng(0).permutation(len(held.y))[:ORBIT_ROWS])
+    section = orbit_section(
+        sample.labelled.table[held.rows[some]],
+        sample.reading,
+        name=model.classes[model.target],
+        p=held.probabilities[some, model.target],
+        chosen=held.predicted[some] == model.target,
+        rows=f"{_sampled(len(some), len(held.y))}, with held-out probabilities",
+        mock=bool(model.mock or sample.labelled.mock),
+        truth=(held.y[some] == model.target, held.weight[some]),
+    )
+    return [section]
+
+
+def _scored_maps(sources: ScoredSources, rows: int) -> list[Section]:
+    sample, scoring = sources.sample, sources.sample.scoring
+    model, described, sections = scoring.model, _sampled(len(sample.table), rows), []
+    if model.recipe.is_origin and scoring.target is not None:
+        from skysieve.report.orbits import orbit_section
+
+        section = orbit_section(
+            sample.table,
+            scoring.options.reading,
+            name=model.classes[scoring.target],
+            p=sample.p,
+            chosen=sample.codes == scoring.target,
+            rows=described,
+            mock=bool(model.mock),
+        )
+        sections.append(section)
+    return sections
+
+
+def _sampled(shown: int, rows: int) -> str:
+    return f"all {rows:,} rows" if shown == rows else f"a random {shown:,} of the {rows:,} rows"
+
+
+def _every_feature(explanation: Explanation) -> list[object]:
+    near = explanation.prototypes[:5]
+    rows = [
+        [
+            short(explanation.features[j]),
+            short(explanation.units[j]),
+            number(explanation.contributions[j], "+.3f"),
+            *(number(each.values[j], ".4g") for each in (explanation, *near)),
+        ]
+        for j in np.argsort(-np.abs(explanation.contributions), kind="stable")
+    ]
+    header = ["Feature", "Unit", "Contribution", "This source"]
+    caption = f"Contributions are to the probability of {short(explanation.about)}."
+    return [Grid([*header, *(f"{short(each.label)} prototype" for each in near)], rows, caption)]

@@ -1,0 +1,153 @@
+"""The sources of a prediction report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from astropy.table import Table
+
+from skysieve.core.arrays import Array, Floats, Ints
+from skysieve.core.flags import MEANINGS
+from skysieve.model.explanation import Explanation
+from skysieve.model.gathering import Glimpse
+from skysieve.model.scoring import Scored, Scoring
+from skysieve.report.chart import make_chart
+from skysieve.report.explorer import (
+    Card,
+    Explorer,
+    Listing,
+    colours_of,
+    explain_rows,
+    explainable,
+    legend_of,
+    score,
+)
+from skysieve.report.page import Section, Text
+from skysieve.report.wording import number, short
+from skysieve.tables.columns import texts
+from skysieve.tables.roles.values import has_sky_position, sky_position
+
+CHART_ROWS = 2500
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some rows of the scored table. Those with no id are called by `word` and their place."""
+
+    scoring: Scoring
+    table: Table
+    scored: Scored
+    word: str
+
+    @property
+    def p(self) -> Floats:
+        """The target's probability or, with no target, the highest."""
+        p, target = self.scoring.written(self.scored.base), self.scoring.target
+        return p.max(axis=1) if target is None else p[:, target]
+
+    @property
+    def codes(self) -> Ints:
+        p = self.scoring.written(self.scored.base)
+        return self.scoring.model.classifier.decide(p, self.scored.measured.X)
+
+    @property
+    def sky(self) -> tuple[Floats, Floats] | None:
+        roles = self.scoring.binding.roles
+        return sky_position(self.table, roles) if has_sky_position(roles) else None
+
+    @property
+    def own_ids(self) -> Array:
+        column = self.scoring.binding.roles.id
+        return texts(self.table, column) if column else np.full(len(self.table), "")
+
+    @property
+    def ids(self) -> Array:
+        own = self.own_ids.tolist()
+        return np.array([name or f"{self.word} {at}" for at, name in enumerate(own, 1)])
+
+    @property
+    def keys(self) -> list[tuple[str, bytes]]:
+        """What tells one source from another, since rows do not carry their place in the file."""
+        return list(zip(self.own_ids.tolist(), map(bytes, self.scored.measured.X), strict=True))
+
+    def explain(self, rows: Ints) -> list[Explanation]:
+        jobs = self.scoring.options.jobs
+        return explain_rows(self.scoring, self.table[rows], self.ids[rows], jobs)
+
+
+@dataclass(frozen=True)
+class ScoredSources:
+    best: Part
+    sample: Part
+    candidates: list[Explanation]  # of the first of `best`
+    others: Ints  # the rows of `sample` that are explained as well
+    explained_others: list[Explanation]
+    typical: list[Explanation]  # of the first of `sample`
+
+    @classmethod
+    def of(cls, scoring: Scoring, glimpse: Glimpse) -> "ScoredSources":
+        best = Part(scoring, glimpse.best, score(scoring, glimpse.best), "rank")
+        sample = Part(scoring, glimpse.sample, score(scoring, glimpse.sample), "sample")
+        budget = explainable(scoring.model)
+        candidates = best.explain(np.arange(min(len(best.table), budget * 4 // 5)))
+        known, keys = dict(zip(best.keys, candidates, strict=False)), sample.keys
+        others = np.flatnonzero([key not in known for key in keys])[: budget - len(candidates)]
+        explained = sample.explain(others)
+        known |= {keys[row]: each for row, each in zip(others, explained, strict=True)}
+        unbroken = np.cumprod([key in known for key in keys]).sum()
+        return cls(best, sample, candidates, others, explained, [known[k] for k in keys[:unbroken]])
+
+    def section(self, rows: int) -> Section:
+        """`rows` is the length of the whole table."""
+        best, sample, count = self.best, self.sample, len(self.candidates)
+        model, target = best.scoring.model, best.scoring.target
+        colours = colours_of(model, target)
+        cards = [Card(each, colours) for each in (*self.candidates, *self.explained_others)]
+        X, codes = sample.scored.measured.X, sample.codes
+        chart = make_chart(
+            model,
+            np.vstack([best.scored.measured.X[:count], X[self.others]]),
+            np.r_[best.codes[:count], codes[self.others]],
+            X[:CHART_ROWS],
+            codes[:CHART_ROWS],
+        )
+        caption = f"Colours are the predicted classes. The {len(cards):,} points are "
+        if len(cards) == rows:
+            caption += "all the rows."
+        else:
+            caption += (
+                f"the best candidates and a random sample, of {rows:,} rows; the shading shows "
+                f"where {len(X[:CHART_ROWS]):,} of those lie."
+            )
+        explorer = Explorer(cards, [self._listing(rows)], chart, legend_of(model, target), caption)
+        return Section("Candidates", [Text("Click a point or a row to see why."), explorer])
+
+    def _listing(self, rows: int) -> Listing:
+        best, count = self.best, len(self.candidates)
+        scoring, table = best.scoring, best.table
+        model, names = scoring.model, [short(name) for name in scoring.model.classes]
+        about = "their own class" if scoring.target is None else names[scoring.target]
+        columns = {
+            short(scoring.binding.roles.id or "Source"): [short(name, 120) for name in best.ids],
+            "Probability" if scoring.target is None else f"p({about})": [*map(number, best.p)],
+        }
+        if scoring.options.intervals and scoring.target is not None:
+            for end in ("low", "high"):
+                values = table[f"p_{model.classes[scoring.target]}_{end}"]
+                columns[end.capitalize()] = [*map(number, values)]
+        columns["Class"] = [names[code] for code in best.codes]
+        if scoring.options.selects:
+            columns["List"] = ["selected" if each else "no" for each in table["sieve_selected"]]
+        if band := model.recipe.brightness:
+            columns[f"{band} (mag)"] = [number(value, ".2f") for value in best.scored.brightness]
+        if not scoring.binding.roles.id and (sky := best.sky):
+            columns["RA (°)"], columns["Dec (°)"] = ([number(v, ".5f") for v in c] for c in sky)
+        columns["Flags"] = [str(flags) for flags in best.scored.flags]
+        raised = np.bitwise_or.reduce(best.scored.flags)
+        caption = f"The best {len(table):,} of {rows:,} rows, by the probability of {about}"
+        caption += ", with the selected first." if scoring.options.selects else "."
+        if count < len(table):
+            caption += f" The first {count} open here; for any other, use skysieve explain."
+        if meanings := [f"{int(flag)}, {text}" for flag, text in MEANINGS.items() if raised & flag]:
+            caption += f" Flags add up: {'; '.join(meanings)}."
+        cards = [row if row < count else None for row in range(len(table))]
+        return Listing("Best candidates", caption, columns, cards)

@@ -1,0 +1,51 @@
+"""Numbers, names and paths as a report shows them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from skysieve.model.trained import Trained
+
+BLANK = "–"
+# From the root to the last separator. A folder's name may hold spaces, but does not end in one.
+_FOLDERS = re.compile(r"(?<![^\s(])(?:[A-Za-z]:[/\\]|/|\\\\)(?:[^/\\:]*[^/\\:\s][/\\])+")
+
+
+def number(value: float, form: str = ".3f") -> str:
+    return format(value, form) if math.isfinite(value) else BLANK
+
+
+def with_spread(score: dict[str, float]) -> str:
+    known = math.isfinite(score["value"]) and math.isfinite(score["spread"])
+    return number(score["value"]) + (f" ± {score['spread']:.3f}" if known else "")
+
+
+def short(text: str, most: int = 64) -> str:
+    """Cut in the middle, since names that differ often do so at the end."""
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    names = [short(name) for name in names]
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" * (len(names) > most))
+
+
+def without_folders(text: str) -> str:
+    """Absolute paths cut down to file names, since a report is passed on to other people."""
+    return _FOLDERS.sub("", text)
+
+
+def class_counts(classes: Iterable[str], counts: Iterable[int]) -> str:
+    return listed(f"{count:,} {name}" for name, count in zip(classes, counts, strict=True))
+
+
+def banner(model: Trained, mock: str = "") -> str:
+    """`mock` is that of any other table than the model's own."""
+    mock = model.mock or mock
+    notices = [f"Mock data ({mock}): nothing here describes the real sky."] if mock else []
+    if model.proxy:
+        notices.append(
+            f"The labels are a proxy: {model.proxy.rstrip('.')}. Scores measure agreement with "
+            "that criterion, not with true origins."
+        )
+    return " ".join(notices)
