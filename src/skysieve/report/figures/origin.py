@@ -3,18 +3,22 @@
 `d` is the dict that `skysieve.features.diagnostics.diagnostics` gives.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Colormap, LinearSegmentedColormap
 
-from skysieve.core.arrays import Floats
+from skysieve.core.arrays import Floats, Ints
 from skysieve.core.errors import SkysieveError
+from skysieve.report.figures.style import BLUE, SMALL, TARGET, footnote, literal
 
 MOST_POINTS = 5_000
-BINS = 70
+BINS = 60
+# From the colour of in situ to that of accreted; no step of it fades into a white page.
+ORIGINS = LinearSegmentedColormap.from_list("origins", [BLUE, "#CFC9BC", TARGET])
 Extent = tuple[tuple[float, float], tuple[float, float]]
 
 
@@ -88,21 +92,21 @@ def coloured_plane(
     weight: Floats | None = None,
     extent: Extent | None = None,
     limits: tuple[float, float] = (0, 1),
-    binned: bool | None = None,
+    cmap: Colormap | str = ORIGINS,
 ) -> ScalarMappable:
     """Rows coloured by `colour`, a number for each; past 5,000 rows, its weighted mean in bins.
 
     `label` names the colour bar, and None leaves it out. `limits` are the ends of its scale. A
-    note in the corner says if the rows are binned, and how many are not shown.
+    note in the corner says if the rows are binned, and how many are blank or off the axes.
     """
     (left, right), (bottom, top) = extent = extent or (span(x), span(y))
     colour = np.asarray(colour, dtype=float)
     shown = (left <= x) & (x <= right) & (bottom <= y) & (y <= top) & np.isfinite(colour)
-    notes = [] if shown.all() else [f"{(~shown).sum():,} blank or off the axes"]
+    notes = [] if shown.all() else [f"{(~shown).sum():,} not shown"]
     x, y, colour = x[shown], y[shown], colour[shown]
-    scale: dict[str, Any] = {"cmap": "viridis", "vmin": limits[0], "vmax": limits[1]}
+    scale: dict[str, Any] = {"cmap": cmap, "vmin": limits[0], "vmax": limits[1]}
     drawn: ScalarMappable
-    if len(x) > MOST_POINTS if binned is None else binned:
+    if len(x) > MOST_POINTS:
         weight = np.ones(len(x)) if weight is None else weight[shown]
         cell = _bin_of(y, bottom, top) * BINS + _bin_of(x, left, right)
         total, mass = (np.bincount(cell, each, BINS**2) for each in (weight * colour, weight))
@@ -118,22 +122,19 @@ def coloured_plane(
         size = float(np.clip(6_000 / max(len(x), 1), 3, 14))
         drawn = ax.scatter(x[order], y[order], size, colour[order], lw=0, rasterized=True, **scale)
     ax.set(xlim=extent[0], ylim=extent[1])
-    ax.grid(False)
     if notes:
-        corner_note(ax, "; ".join(notes), 0.99, 0.01, fontsize=6, color="0.35")
+        footnote(ax, "; ".join(notes))
     if label is not None:
-        ax.figure.colorbar(drawn, ax=ax).set_label(label, parse_math=False)
+        colour_bar(drawn, [ax], label)
     return drawn
 
 
-def corner_note(ax: Axes, text: str, x: float = 0.03, y: float = 0.97, **font: Any) -> None:
-    """Plain text inside the corner nearest to (x, y), legible over the data."""
-    ax.text(
-        x, y, text, transform=ax.transAxes, parse_math=False,
-        ha="left" if x < 0.5 else "right", va="bottom" if y < 0.5 else "top",
-        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 1},
-        **{"fontsize": 8} | font,
-    )  # fmt: skip
+def colour_bar(drawn: ScalarMappable, axes: Sequence[Axes], label: str) -> None:
+    """One bar beside all the `axes`, for what a plane returned."""
+    tall = len({ax.get_position().y0 for ax in axes})
+    bar = axes[0].figure.colorbar(drawn, ax=list(axes), aspect=22 * tall, pad=0.02)
+    bar.set_label(literal(label, 80), fontsize=9)
+    bar.ax.tick_params(labelsize=SMALL)
 
 
 def span(values: Floats) -> tuple[float, float]:
@@ -147,5 +148,5 @@ def span(values: Floats) -> tuple[float, float]:
     return float(low - margin), float(high + margin)
 
 
-def _bin_of(values: Floats, low: float, high: float) -> Any:
+def _bin_of(values: Floats, low: float, high: float) -> Ints:
     return np.minimum((values - low) * (BINS / (high - low)), BINS - 1).astype(np.intp)

@@ -1,0 +1,48 @@
+"""Which options the protocol takes, and the three choices that it leaves to the user."""
+
+from dataclasses import dataclass, fields
+
+from skysieve.core.errors import SkysieveError, suggest
+from skysieve.model.options import TrainingOptions, as_list
+
+_TAKEN = (
+    "label", "classes", "target", "group", "weight", "exclude", "column", "where", "format", "hdu",
+    "set", "seed", "jobs",
+)  # fmt: skip
+_WHY_NOT = {
+    "folds": "it holds out whole galaxies once; `skysieve evaluate` cross-validates",
+    "features": "its features are the paper's; --exclude leaves some out",
+    "without": "--exclude leaves a feature out",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    test_galaxies: tuple[str, ...] = ()  # of either suite; none means a seeded quarter of each
+    min_kappa: float = 0.5
+    trials: int = 20  # of Optuna, for XGBoost
+
+
+def settings_of(options: TrainingOptions, folds: int | None) -> Settings:
+    """The settings in `--set`. An option that makes no sense here is refused."""
+    given = [
+        field.name
+        for field in fields(options)
+        if field.name not in _TAKEN and not _is_default(getattr(options, field.name), field.default)
+    ]
+    for name in given + ["folds"] * (folds is not None):
+        why = _WHY_NOT.get(name, "it takes simulated stars, with true labels, as they stand")
+        raise SkysieveError(f"sante2024 takes no --{name.replace('_', '-')}: {why}.")
+    chosen, known = options.settings, [field.name for field in fields(Settings)]
+    for name in chosen.keys() - known:
+        raise SkysieveError(f"sante2024 has no setting {name!r}. {suggest(name, known)}")
+    settings = Settings(**chosen | {"test_galaxies": tuple(as_list(chosen.get("test_galaxies")))})
+    if not isinstance(settings.trials, int) or settings.trials < 0:
+        raise SkysieveError(f"trials takes a whole number from 0 up, not {settings.trials!r}.")
+    if not isinstance(settings.min_kappa, int | float) or not -1 <= settings.min_kappa <= 1:
+        raise SkysieveError(f"min_kappa takes a number from -1 to 1, not {settings.min_kappa!r}.")
+    return settings
+
+
+def _is_default(value: object, default: object) -> bool:
+    return value is None if default is None else value == default

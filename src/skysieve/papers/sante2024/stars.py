@@ -1,0 +1,58 @@
+"""Some of a suite's stars, as plain arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.metrics import average_precision_score
+
+from skysieve.core.arrays import Array, Bools, Floats, Ints
+from skysieve.validation.metrics import list_scores
+
+Rows = Bools | Ints | slice
+ALL = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Stars:
+    columns: dict[str, Floats]  # the features and the diagnostics, by name
+    real: Bools  # whether each star is truly accreted
+    weight: Floats
+    galaxy: Ints
+    progenitor: Array  # a code that the stars of one satellite share; -1 where unknown
+
+    def __len__(self) -> int:
+        return len(self.real)
+
+    def take(self, rows: Rows) -> "Stars":
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        arrays = (self.real, self.weight, self.galaxy, self.progenitor)
+        return Stars(columns, *(each[rows] for each in arrays))
+
+    def at_most(self, count: int, seed: int) -> "Stars":
+        return self if len(self) <= count else self.take(some(np.arange(len(self)), count, seed))
+
+    def matrix(self, names: Sequence[str]) -> Floats:
+        return np.column_stack([self.columns[name] for name in names])
+
+    def pr_auc(self, p: Floats, rows: Rows = ALL) -> float:
+        """The average precision of `p`, a score for every star, over `rows`."""
+        real = self.real[rows]
+        if real.all() or not real.any():
+            return np.nan
+        return float(average_precision_score(real, p[rows], sample_weight=self.weight[rows]))
+
+    def list_scores(self, chosen: Bools, rows: Rows = ALL) -> dict[str, float]:
+        return list_scores(self.real[rows], chosen[rows], self.weight[rows])
+
+    def share(self, marked: Bools, rows: Rows = ALL) -> float:
+        """The share of `rows`, by weight, that is `marked`."""
+        weight = self.weight[rows]
+        return float(weight[marked[rows]].sum() / weight.sum()) if len(weight) else np.nan
+
+
+def some(rows: Ints, count: int, seed: int) -> Ints:
+    """At most `count` of `rows`, each as likely as another, in order."""
+    if len(rows) <= count:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, count, replace=False))

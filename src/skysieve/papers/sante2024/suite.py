@@ -1,0 +1,171 @@
+"""From a labelled table to training, validation and test stars (section 2)."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from astropy.table import Table
+
+from skysieve.core.arrays import Array, Bools, Floats, Ints
+from skysieve.core.errors import SkysieveError
+from skysieve.features import Reading, Recipe
+from skysieve.features.diagnostics import diagnostics
+from skysieve.features.matching import measure_features
+from skysieve.features.menu import derived
+from skysieve.features.source import Source
+from skysieve.learners.holdout import validation_rows
+from skysieve.model.inputs import sentinel_notes
+from skysieve.model.labelled import Labelled, load_labelled
+from skysieve.model.labels import check_classes, folded
+from skysieve.model.options import TrainingOptions, as_list
+from skysieve.papers.sante2024.galaxies import TEST, TRAINING, Galaxy, assign, describe
+from skysieve.papers.sante2024.inputs import Inputs, choose_inputs
+from skysieve.papers.sante2024.settings import Settings
+from skysieve.papers.sante2024.stars import Stars, some
+from skysieve.tables.columns import numbers, origin, texts
+from skysieve.tables.roles.values import clean
+
+OUTER_KPC = 50.0
+VALIDATION_SHARE = 0.2
+MOST_STARS = {TRAINING: 1_250_000, TEST: 1_000_000}
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    name: str
+    mock: str
+    galaxies: list[Galaxy]  # in the order of `Stars.galaxy`
+    host_units: dict[str, str]  # of the host columns that the table has
+    weighting: str  # of the galaxies' properties
+    inputs: Inputs
+    recipe: Recipe
+    reading: Reading
+    training: Stars
+    validation: Stars
+    test: Stars
+    test_table: Table  # from which another suite's recipe can form its own features
+    notes: list[str]
+
+    def used_for(self, use: str) -> dict[int, Galaxy]:
+        return {code: galaxy for code, galaxy in enumerate(self.galaxies) if galaxy.use == use}
+
+
+def load_suite(tables: Any, options: TrainingOptions, settings: Settings) -> Suite:
+    labelled = load_labelled(tables, options)
+    table, groups = labelled.table, _checked_groups(labelled)
+    reading = options.reading.restricted_to(table)
+    inputs, recipe = choose_inputs(labelled, as_list(options.exclude), reading)
+    # Not `labelled.weight`, whose scale depends on the test galaxies too.
+    weight = numbers(table, options.weight) if options.weight else labelled.weight
+    source = Source.of(table, reading)
+    mass, weighting = _masses(table, weight, options.weight)
+    galaxies, beyond = _survey(labelled, groups, mass, source)
+    galaxies = assign(galaxies, labelled, settings, options.seed)
+    notes = [*labelled.notes]
+    notes += [f"{beyond.sum():,} stars beyond {OUTER_KPC:g} kpc are left out."] * bool(beyond.any())
+    tables_of, stars = {}, {}
+    for use, most in MOST_STARS.items():
+        every = np.flatnonzero(np.array([g.use == use for g in galaxies])[groups] & ~beyond)
+        if len(rows := some(every, most, options.seed)) < len(every):
+            notes.append(
+                f"A random {most:,} of the {len(every):,} stars of {use} galaxies are used."
+            )
+        names = ", ".join(g.name for g in galaxies if g.use == use)
+        check_classes(
+            labelled.y[rows], labelled.classes, f"{origin(table)}, {use} galaxies {names}"
+        )
+        tables_of[use] = part = table[rows]
+        columns, remarks = measure(part, recipe, reading)
+        columns = {k: v.astype(np.float32) for k, v in diagnostics(part, reading).items()} | columns
+        real = labelled.y[rows] == labelled.target
+        stars[use] = Stars(columns, real, weight[rows], groups[rows], _progenitors(part, real))
+        notes += remarks
+    seen = stars[TRAINING]
+    blank = {name for name in recipe.names if np.isnan(seen.columns[name]).all()}
+    notes += [f"{name} is blank in every training star, and is not used." for name in sorted(blank)]
+    if not (inputs := inputs.within(set(recipe.names) - blank)).optimal:
+        raise SkysieveError(f"{origin(table)}: every feature is blank in the training galaxies.")
+    training, validation = _set_aside(seen, options.seed, origin(table))
+    hosts = {role.key: role.unit for role in source.roles.of_kind("host")}
+    return Suite(
+        origin(table), labelled.mock, galaxies, hosts, weighting, inputs, recipe, reading,
+        training, validation, stars[TEST], tables_of[TEST], list(dict.fromkeys(notes)),
+    )  # fmt: skip
+
+
+def measure(table: Table, recipe: Recipe, reading: Reading) -> tuple[dict[str, Floats], list[str]]:
+    """The features of `recipe` by name, and what the user should know of how they were formed."""
+    binding = recipe.bind(table, reading)
+    measured = binding.measure(table)
+    columns = dict(zip(recipe.names, measured.X.T.astype(np.float32, order="C"), strict=True))
+    return columns, [*binding.notes, *sentinel_notes(measured.sentinels)]
+
+
+def _checked_groups(labelled: Labelled) -> Ints:
+    place = origin(labelled.table)
+    if len(labelled.classes) != 2:
+        raise SkysieveError(
+            f"{place} has the classes {', '.join(labelled.classes)}, but sante2024 tells accreted "
+            "from in situ; merge them into two with --classes."
+        )
+    if labelled.target is None:
+        raise SkysieveError(
+            f"{place}: say which of {' and '.join(labelled.classes)} is accreted, with --target."
+        )
+    if labelled.groups is None or len(labelled.group_names) < 2:
+        raise SkysieveError(
+            f"{place}: sante2024 tests on whole galaxies, so it needs two or more; name their "
+            "column with --group."
+        )
+    return labelled.groups
+
+
+def _column(table: Table, word: str) -> str | None:
+    return next((name for name in table.colnames if folded(name) == word), None)
+
+
+def _masses(table: Table, weight: Floats, weight_column: str | None) -> tuple[Floats, str]:
+    """What to weigh a galaxy's properties by, and its name."""
+    if (name := _column(table, "mass")) and ((mass := numbers(table, name)) > 0).all():
+        return mass, name
+    return weight, weight_column or "number"
+
+
+def _survey(
+    labelled: Labelled, groups: Ints, mass: Floats, source: Source
+) -> tuple[list[Galaxy], Bools]:
+    """Every galaxy's properties, from all its stars; and which stars lie too far out."""
+    table, galaxies, beyond = labelled.table, [], np.zeros(len(groups), bool)
+    possible = diagnostics(table[:1000], source.reading)
+    wanted = [name for name in ("r", "R", "z", "feh", "alpha_fe") if name in possible]
+    order = np.argsort(groups.astype(np.min_scalar_type(groups.max())), kind="stable")
+    each_rows = np.split(order, np.bincount(groups).cumsum()[:-1])
+    for name, rows in zip(labelled.group_names, each_rows, strict=True):
+        part, d = table[rows], {}
+        if wanted:
+            values = measure_features([*map(derived, wanted)], replace(source, table=part))
+            d = dict(zip(wanted, values.T, strict=True))
+        given = {role.key: clean(part, role).values for role in source.roles.of_kind("host")}
+        galaxies.append(describe(name, labelled.y[rows] == labelled.target, mass[rows], d, given))
+        beyond[rows] = d.get("r", 0) > OUTER_KPC
+    return galaxies, beyond
+
+
+def _progenitors(table: Table, real: Bools) -> Array:
+    codes = np.full(len(table), -1, np.int32)
+    if column := _column(table, "progenitor"):
+        names = texts(Table([table[column][real]]), column)
+        codes[real] = np.where(names == "", -1, np.unique(names, return_inverse=True)[1])
+    return codes
+
+
+def _set_aside(stars: Stars, seed: int, place: str) -> tuple[Stars, Stars]:
+    """The stars to fit to, and a fifth of each class in each galaxy for validation."""
+    rng = np.random.default_rng(seed)
+    held = validation_rows(stars.real.astype(np.intp), stars.galaxy, VALIDATION_SHARE, rng)
+    if len(np.unique(stars.real[held])) < 2:
+        raise SkysieveError(
+            f"{place}: no training galaxy has three stars of the rarer class, so none can be set "
+            "aside for validation. Is --group the column of galaxies?"
+        )
+    return stars.take(~held), stars.take(held)
