@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from astropy.table import Table
-
 from skysieve.api.display import Displayed
 from skysieve.api.scoring import Summary, explain_one, score_table
 from skysieve.core.files import PathLike, check_outputs
@@ -50,14 +48,19 @@ class Model(Displayed):
         list: PathLike | None = None,
         report: PathLike | None = None,
         **options: Any,
-    ) -> Table:
+    ) -> Any:
         """`table` with `sieve_class`, a `p_<class>` for each class and `sieve_flags` added.
 
         The keywords are the options of `skysieve predict`, such as `purity`, `top`, `where`,
         `without`, `shares` and `intervals`. What the command would print is in
-        `meta["skysieve"]`.
+        `meta["skysieve"]`. The result is an astropy Table, except that a Dask DataFrame or an
+        LSDB catalogue gives a lazy one of its own kind.
         """
         chosen = ScoringOptions.of(**options)
+        if hasattr(table, "map_partitions"):
+            from skysieve.api.distributed import score_frame
+
+            return score_frame(self._trained, table, chosen, list, report)
         return score_table(self._trained, table, chosen, None, list, report)[0]
 
     def predict_file(
@@ -67,10 +70,18 @@ class Model(Displayed):
         *,
         list: PathLike | None = None,
         report: PathLike | None = None,
+        scheduler: Any = None,
         **options: Any,
     ) -> Summary:
-        """As `predict`, but streamed into `output`, so that the table may be of any size."""
+        """As `predict`, but streamed into `output`, so that the table may be of any size.
+
+        `scheduler` shares the work out: "local", or a Dask scheduler's address, cluster or client.
+        """
         chosen = ScoringOptions.of(**options)
+        if scheduler is not None:
+            from skysieve.api.distributed import score_on_cluster
+
+            return score_on_cluster(self._trained, table, chosen, output, list, report, scheduler)
         return score_table(self._trained, table, chosen, output, list, report)[1]
 
     def explain(

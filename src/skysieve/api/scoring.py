@@ -1,7 +1,8 @@
 """Scoring and explaining, with the lists and reports that go with them."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,18 @@ from skysieve.api.display import Displayed
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.core.files import PathLike, all_or_none, check_outputs
 from skysieve.model.explanation import Explanation, explain
-from skysieve.model.gathering import Glimpse, TargetList
+from skysieve.model.gathering import Gatherer, Glimpse, TargetList
 from skysieve.model.labels import folded
 from skysieve.model.options import ScoringOptions
 from skysieve.model.prediction import Prediction, Run
 from skysieve.model.tally import Tally
 from skysieve.model.trained import Trained
 from skysieve.tables.columns import texts
+from skysieve.tables.folders import check_folder, means_folder, open_folder_writer
 from skysieve.tables.lists import check_list
 from skysieve.tables.reading import open_table
 from skysieve.tables.source import Chunk, Source
-from skysieve.tables.writing import check_writable, open_writer
+from skysieve.tables.writing import Writer, check_writable, open_writer
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,6 +48,41 @@ class Summary(Displayed):
         return list(self.sentences)
 
 
+class Extras:
+    """The list and the report, of which either or both may not be wanted."""
+
+    def __init__(self, listing: PathLike | None, report: PathLike | None) -> None:
+        self.listing, self.report = listing, report
+        self._gatherers: list[Gatherer] = []
+
+    def check(self, table: Any, output: PathLike | None = None) -> None:
+        """Refuse, before any work, outputs that clash with `table` or with one another."""
+        check_outputs([output, self.listing, self.report], [table])
+        if self.listing is not None:
+            check_list(self.listing)
+        for path in filter(None, (self.listing, self.report)):
+            if output is not None and Path(output).resolve() in Path(path).resolve().parents:
+                raise SkysieveError(f"{path} lies in {output}, which is replaced; put it beside.")
+
+    def start(self, run: Run) -> list[Gatherer]:
+        """What must be shown every piece of the run."""
+        if self.listing is not None:
+            self._gatherers.append(TargetList(run.prediction, self.listing, run.source.head))
+        if self.report is not None:
+            self._gatherers.append(Glimpse(run.prediction))
+        return self._gatherers
+
+    def write(self, run: Run) -> None:
+        for gatherer in self._gatherers:
+            if isinstance(gatherer, TargetList):
+                gatherer.write(run.provenance)
+            elif self.report is not None:
+                from skysieve.report.pages import write_prediction_report
+
+                name = run.source.name
+                write_prediction_report(self.report, name, run.prediction, run.tally, gatherer)
+
+
 def score_table(
     model: Trained,
     table: Any,
@@ -54,37 +91,33 @@ def score_table(
     listing: PathLike | None,
     report: PathLike | None,
 ) -> tuple[Table | None, Summary]:
-    """Score into `output` or, without one, into the table that is returned."""
-    check_outputs([output, listing, report], [table])
+    """Score into `output`, a file or a folder, or without one into the table that is returned."""
+    extras = Extras(listing, report)
+    extras.check(table, output)
     if output is not None:
-        check_writable(output)
-    if listing is not None:
-        check_list(listing)
+        (check_folder if means_folder(output) else check_writable)(output)
     run = Run(model, open_table(table, format=options.format, hdu=options.hdu), options)
-    targets = None if listing is None else TargetList(run.prediction, listing, run.source.head)
-    glimpse = None if report is None else Glimpse(run.prediction)
-    tables = []
+    gatherers, tables = extras.start(run), []
     with all_or_none():
-        with nullcontext() if output is None else open_writer(output, meta=run.provenance) as out:
+        with nullcontext() if output is None else _writer(output, run.provenance) as out:
             for piece in run.pieces():
                 if out is None:
                     tables.append(piece.table())
                 else:
-                    out.write(piece.chunk, piece.added)
-                for gatherer in filter(None, (targets, glimpse)):
+                    out.write(piece.chunk, piece.arrow())
+                for gatherer in gatherers:
                     gatherer.add(piece)
-        if targets:
-            targets.write(run.provenance)
-        if report is not None and glimpse:
-            from skysieve.report.pages import write_prediction_report
-
-            write_prediction_report(report, run.source.name, run.prediction, run.tally, glimpse)
+        extras.write(run)
     summary = Summary.of(run.prediction, run.tally)
     if output is not None:
         return None, summary
     scored = run.joined(tables)
     scored.meta["skysieve"]["summary"] = "\n".join(summary.sentences)
     return scored, summary
+
+
+def _writer(output: PathLike, meta: dict[str, str]) -> AbstractContextManager[Writer]:
+    return (open_folder_writer if means_folder(output) else open_writer)(output, meta=meta)
 
 
 def explain_one(

@@ -117,6 +117,7 @@ def evaluate(tables: Tables, **options: Any) -> None:
     shared.FILE,
     shared.FIELD,
     shared.JOBS,
+    {"scheduler": option(str, "ADDRESS|local", "Score on Dask workers, into a Parquet folder.")},
 )
 def predict(model: ModelFile, table: Table, output: Output, **options: Any) -> None:
     """Score every row of a table, and select a list."""

@@ -1,9 +1,14 @@
-"""Keep a few rows of a stream of scored pieces: the list, the best candidates and a sample."""
+"""Keep a few rows of a stream of scored pieces: the list, the best candidates and a sample.
+
+A gatherer's `kept` is replaced, never changed, and those of consecutive parts of a table add up.
+"""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 from astropy.table import Table, vstack
 
-from skysieve.core.arrays import Floats
+from skysieve.core.arrays import Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.core.files import PathLike
 from skysieve.core.flags import NEVER_SELECTED
@@ -17,22 +22,46 @@ CANDIDATES = 200
 SAMPLE_ROWS = 4000
 
 
+@dataclass(frozen=True, eq=False)
 class _Highest:
-    """The rows with the highest keys so far, in falling order."""
+    """The rows with the highest keys so far, in falling order. Of equals, the earlier wins."""
 
-    def __init__(self, most: int) -> None:
-        self.most, self.keys = most, np.empty(0)
-        self.table: Table = Table()
+    most: int
+    keys: Floats = field(default_factory=lambda: np.empty(0))
+    table: Table = field(default_factory=Table)
 
-    def add(self, piece: Piece, keys: Floats) -> None:
+    def with_rows(self, piece: Piece, keys: Floats) -> "_Highest":
         floor = self.keys[-1] if len(self.keys) == self.most else -np.inf
         rows = np.flatnonzero(keys > floor)
-        if len(rows) or not self.table.colnames:
-            rows = rows[np.argsort(-keys[rows], kind="stable")[: self.most]]
-            keys = np.r_[self.keys, keys[rows]]
-            order = np.argsort(-keys, kind="stable")[: self.most]
-            parts = [self.table, piece.table(rows)] if self.table.colnames else [piece.table(rows)]
-            self.table, self.keys = vstack(parts, metadata_conflicts="silent")[order], keys[order]
+        if not len(rows) and self.table.colnames:
+            return self
+        rows = rows[np.argsort(-keys[rows], kind="stable")[: self.most]]
+        return self + _Highest(self.most, keys[rows], piece.table(rows))
+
+    def __add__(self, other: "_Highest") -> "_Highest":
+        if not len(self.keys) or not len(other.keys):
+            return self if len(self.keys) else other
+        keys = np.r_[self.keys, other.keys]
+        order = np.argsort(-keys, kind="stable")[: self.most]
+        table = vstack([self.table, other.table], metadata_conflicts="silent")
+        return _Highest(self.most, keys[order], table[order])
+
+
+@dataclass(frozen=True)
+class _Views:
+    best: _Highest
+    sample: _Highest
+
+    def __add__(self, other: "_Views") -> "_Views":
+        return _Views(self.best + other.best, self.sample + other.sample)
+
+
+def _lots(rows: Ints) -> Floats:
+    """A random-looking number that a row's place alone decides: the mixer of SplitMix64."""
+    bits = (rows + 1).astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits = (bits ^ bits >> np.uint64(shift)) * np.uint64(factor)
+    return bits.astype(float)
 
 
 class Glimpse:
@@ -40,26 +69,24 @@ class Glimpse:
 
     def __init__(self, prediction: Prediction) -> None:
         self._scoring = prediction.scoring
-        self._best, self._sample = _Highest(CANDIDATES), _Highest(SAMPLE_ROWS)
-        self._rng = np.random.default_rng(0)
+        self.kept = _Views(_Highest(CANDIDATES), _Highest(SAMPLE_ROWS))
 
     def add(self, piece: Piece) -> None:
-        added, classes, target = piece.added, self._scoring.model.classes, self._scoring.target
+        added, classes, target = piece.columns, self._scoring.model.classes, self._scoring.target
         names = classes if target is None else [classes[target]]
         keys = np.max([added[f"p_{name}"] for name in names], axis=0)
-        keys -= np.asarray(added["sieve_flags"]) & int(NEVER_SELECTED) > 0
-        if "sieve_selected" in added.colnames:
-            keys += 2 * np.asarray(added["sieve_selected"])
-        self._best.add(piece, keys)
-        self._sample.add(piece, self._rng.random(len(added)))
+        keys -= added["sieve_flags"] & int(NEVER_SELECTED) > 0
+        keys += 2 * added.get("sieve_selected", 0)
+        best, sample = self.kept.best, self.kept.sample
+        self.kept = _Views(best.with_rows(piece, keys), sample.with_rows(piece, _lots(piece.rows)))
 
     @property
     def best(self) -> Table:
-        return self._best.table
+        return self.kept.best.table
 
     @property
     def sample(self) -> Table:
-        return self._sample.table
+        return self.kept.sample.table
 
 
 class TargetList:
@@ -70,21 +97,24 @@ class TargetList:
         scoring = prediction.scoring
         if scoring.target is None:
             raise SkysieveError("Name the class for --list with --target.")
+        self._target = scoring.target
         self._name, self._roles = scoring.model.classes[scoring.target], scoring.binding.roles
         if str(path).lower().endswith(".reg") and not has_sky_position(self._roles):
             raise SkysieveError(
                 f"{path}: DS9 regions need sky positions, and {origin(head)} has none; name them "
                 "with --column ra=NAME --column dec=NAME, or write a table."
             )
-        self._parts: list[Table] = []
+        self.kept: tuple[Table, ...] = ()
 
     def add(self, piece: Piece) -> None:
-        added, roles = piece.added, self._roles
-        if "sieve_selected" in added.colnames:
+        added, roles = piece.columns, self._roles
+        if "sieve_selected" in added:
             rows = np.flatnonzero(added["sieve_selected"])
         else:
-            usable = np.asarray(added["sieve_flags"]) & int(NEVER_SELECTED) == 0
-            rows = np.flatnonzero(usable & (added["sieve_class"].astype(str) == self._name))
+            usable = added["sieve_flags"] & int(NEVER_SELECTED) == 0
+            rows = np.flatnonzero(usable & (added["sieve_class"] == self._target))
+        if self.kept and not len(rows):
+            return
         table, part = piece.chunk.take(rows).table(), Table()
         if roles.id:
             part[roles.id] = table[roles.id]
@@ -99,14 +129,17 @@ class TargetList:
             part[name] = np.ma.masked_invalid(sum(weight * values[n] for n, weight in own))
             part[name].unit = "mag"
         for name in (*(f"p_{self._name}{end}" for end in ("", "_low", "_high")), "sieve_flags"):
-            if name in added.colnames:
+            if name in added:
                 part[name] = added[name][rows]
-        self._parts.append(part)
+        self.kept += (part,)
 
     def write(self, provenance: dict[str, str]) -> None:
-        table = vstack(self._parts, metadata_conflicts="silent")
+        table = vstack([*filter(len, self.kept)] or self.kept[0], metadata_conflicts="silent")
         table = table[np.argsort(-np.asarray(table[f"p_{self._name}"]), kind="stable")]
         table.add_column(np.arange(1, len(table) + 1), name="rank", index=0, rename_duplicate=True)
         table.meta[PROVENANCE] = provenance
         ra, dec = ("ra", "dec") if has_sky_position(self._roles) else (None, None)
         write_list(table, self._path, ra=ra, dec=dec, label=self._roles.id or "rank")
+
+
+Gatherer = Glimpse | TargetList

@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from astropy.table import Table, vstack
 
-from skysieve.core.arrays import Floats
+from skysieve.core.arrays import Array, Floats, Ints
 from skysieve.core.progress import bar
 from skysieve.core.threads import thread_map
 from skysieve.core.version import __version__
@@ -18,6 +19,7 @@ from skysieve.model.scoring import Scored, Scoring
 from skysieve.model.selection import Selection, survey
 from skysieve.model.tally import Tally, shares_line
 from skysieve.model.trained import Trained
+from skysieve.tables.arrow import from_numpy
 from skysieve.tables.source import Chunk, Source
 from skysieve.tables.tidying import PROVENANCE
 
@@ -27,20 +29,38 @@ CHUNK_CELLS = 2_000_000
 REMEMBERED_ROWS = 500_000
 
 
+def chunk_rows(source: Source, model: Trained) -> int:
+    return min(CHUNK_ROWS, CHUNK_CELLS // max(len(source.names), len(model.classes)))
+
+
 @dataclass(frozen=True, eq=False)
 class Piece:
     """The wanted rows of one chunk, with the columns that scoring adds to them."""
 
     chunk: Chunk
-    added: Table
+    rows: Ints  # each one's place in the whole table
+    columns: dict[str, Array]  # with `sieve_class` as an index of `labels`
+    labels: Array
     tally: Tally
 
-    def table(self, rows: Any = slice(None)) -> Table:
+    @cached_property
+    def added(self) -> Table:
+        named = {"sieve_class": self.labels[self.columns["sieve_class"]]}
+        return Table(self.columns | named, copy=False)
+
+    def arrow(self) -> pa.Table:
+        """`added`, without the cost of NumPy's fixed-width text."""
+        arrays = {name: from_numpy(values) for name, values in self.columns.items()}
+        arrays["sieve_class"] = from_numpy(self.labels).take(arrays["sieve_class"])
+        return pa.Table.from_arrays(list(arrays.values()), list(arrays))
+
+    def table(self, rows: Ints | None = None) -> Table:
         """Some rows or all, with every column. Added columns replace any of the same name."""
-        replaced = {name.casefold() for name in self.added.colnames}
-        table = self.chunk.table()[rows]
+        replaced = {name.casefold() for name in self.columns}
+        table = (self.chunk if rows is None else self.chunk.take(rows)).table()
         table.remove_columns([name for name in table.colnames if name.casefold() in replaced])
-        table.add_columns(list(self.added[rows].itercols()), copy=False)
+        added = self.added if rows is None else self.added[rows]
+        table.add_columns(list(added.itercols()), copy=False)
         return table
 
 
@@ -58,13 +78,12 @@ class Prediction:
         added = scoring.added(chunk, scored)
         if self.selection:
             added["sieve_selected"] = self.selection.selected(scoring, scored)
-        if not scored.wanted.all():
-            added = {name: values[scored.wanted] for name, values in added.items()}
-            chunk = chunk.take(np.flatnonzero(scored.wanted))
-        tally = Tally.of(scored, added)
-        names = np.array(model.classes).astype(np.int64 if model.whole_numbers else str)
-        added["sieve_class"] = names[added["sieve_class"]]
-        return Piece(chunk, Table(added, copy=False), tally)
+        rows = np.flatnonzero(scored.wanted)
+        if len(rows) < len(chunk):
+            added = {name: values[rows] for name, values in added.items()}
+            chunk = chunk.take(rows)
+        labels = np.array(model.classes).astype(np.int64 if model.whole_numbers else str)
+        return Piece(chunk, rows + chunk.start, added, labels, Tally.of(scored, added))
 
     @property
     def provenance(self) -> dict[str, str]:
@@ -95,7 +114,7 @@ class Run:
 
     def __init__(self, model: Trained, source: Source, options: ScoringOptions) -> None:
         self.source, self._jobs = source, options.jobs
-        self._rows = min(CHUNK_ROWS, CHUNK_CELLS // max(len(source.names), len(model.classes)))
+        self._rows = chunk_rows(source, model)
         self._remembered: dict[int, Scored] = {}
         self._scoring = Scoring.of(model, source.head, options)
         self.prediction = Prediction(*survey(self._scoring, self._summarise))

@@ -64,6 +64,11 @@ def open_table(source: Any, *, format: str | None = None, hdu: int | str | None 
             opened = _open_file(os.fspath(source), format, hdu)
     elif isinstance(source, Table):
         opened = MemorySource(source, origin(source))
+    elif hasattr(source, "map_partitions"):
+        raise SkysieveError(
+            "Only `model.predict` takes a Dask DataFrame or an LSDB catalogue; call its "
+            "compute() first, or give the path of its files."
+        )
     elif hasattr(source, "iloc") and hasattr(source, "columns"):
         opened = MemorySource(_from_pandas(source), "the table")
     else:
@@ -164,7 +169,9 @@ def _from_pandas(frame: Any) -> Table:
     names = checked_names(list(frame.columns), "the table")
     for name, (_, series) in zip(names, frame.items(), strict=True):
         dtype = getattr(series.dtype, "numpy_dtype", series.dtype)
-        if not isinstance(dtype, np.dtype) or dtype.kind not in "biuf":
+        if series.dtype.type is str:  # still text, even if every cell is blank
+            values = series.to_numpy(object, na_value="").astype(str)
+        elif not isinstance(dtype, np.dtype) or dtype.kind not in "biuf":
             values = series.astype(object).to_numpy()
         else:
             values = series.to_numpy(dtype, na_value=dtype.type(0))

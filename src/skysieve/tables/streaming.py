@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 __all__ = ["Chunk", "Source", "Writer", "list_pieces", "open_piece", "open_table", "open_writer"]
 
 
-def list_pieces(path: PathLike, rows: int = 1_000_000) -> list["Piece"]:
+def list_pieces(table: PathLike | Source, rows: int = 1_000_000) -> list["Piece"]:
     """A Parquet file, folder or HATS catalogue as picklable pieces, in row order.
 
     A piece is whole row groups of one file, and ends once it has `rows` rows. There is always
@@ -22,9 +22,11 @@ def list_pieces(path: PathLike, rows: int = 1_000_000) -> list["Piece"]:
     """
     from skysieve.tables.formats.parquet import ParquetSource
 
-    source = open_table(path)
+    source = open_table(table)
     if not isinstance(source, ParquetSource) or source.scratch:
-        raise SkysieveError(f"{path} is not Parquet, so it cannot be shared out; convert it first.")
+        raise SkysieveError(
+            f"{source.name} is not Parquet, so it cannot be shared out; convert it first."
+        )
     return list(source.pieces(rows)) or source.files[:1]
 
 

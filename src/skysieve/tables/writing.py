@@ -40,12 +40,17 @@ _EXTENSIONS = {
     "pq": "parquet",
     "parq": "parquet",
 }
+_Item = tuple[Chunk, Table | pa.Table | None] | BaseException | None
+
+
+def format_of(path: PathLike) -> str | None:
+    """The format that the extension of `path` names, if any."""
+    return _EXTENSIONS.get(Path(Path(path).name.lower().removesuffix(".gz")).suffix[1:])
 
 
 def check_writable(path: PathLike, *, format: str | None = None) -> str:
     """Refuse an output that could not be written, before any work; else name its format."""
-    extension = Path(Path(path).name.lower().removesuffix(".gz")).suffix[1:]
-    kind = _EXTENSIONS.get((format or extension).lower())
+    kind = _EXTENSIONS.get(format.lower()) if format else format_of(path)
     if kind is None and format:
         raise SkysieveError(f"{path}: {format} cannot be written. {suggest(format, _WRITERS)}")
     if kind is None:
@@ -71,17 +76,17 @@ class Writer:
     """Takes chunks in row order, and encodes them on another thread while the caller works."""
 
     def __init__(self) -> None:
-        self.queue: Queue[tuple[Chunk, Table | None] | BaseException | None] = Queue(2)
+        self.queue: Queue[_Item] = Queue(2)
         self.done: Future[None] = Future()
 
-    def write(self, chunk: Chunk, added: Table | None = None) -> None:
+    def write(self, chunk: Chunk, added: Table | pa.Table | None = None) -> None:
         """Append `chunk` with the columns of `added`, which replace any of the same name.
 
         Both are encoded later, so do not change them afterwards.
         """
         self.send((chunk, added))
 
-    def send(self, item: tuple[Chunk, Table | None] | BaseException | None) -> None:
+    def send(self, item: _Item) -> None:
         while not self.done.done():
             with suppress(Full):
                 return self.queue.put(item, timeout=0.05)
@@ -105,10 +110,17 @@ def open_writer(
 ) -> Iterator[Writer]:
     """A writer whose file replaces `path` only if the block ends without an error."""
     kind = check_writable(path, format=format)
+    with written_whole(path) as draft, draft_writer(draft, kind, meta or {}) as writer:
+        yield writer
+
+
+@contextmanager
+def draft_writer(draft: Path, kind: str, meta: Mapping[str, str]) -> Iterator[Writer]:
+    """A writer straight into `draft`, which an error leaves unfinished."""
     writer = Writer()
-    with written_whole(path) as draft, ThreadPoolExecutor(1) as pool, warnings.catch_warnings():
+    with ThreadPoolExecutor(1) as pool, warnings.catch_warnings():
         warnings.simplefilter("ignore", AstropyWarning)
-        writer.done = pool.submit(_encode, kind, draft, writer.tables(), dict(meta or {}))
+        writer.done = pool.submit(_encode, kind, draft, writer.tables(), dict(meta))
         try:
             yield writer
             writer.send(None)
@@ -129,11 +141,11 @@ def _encode(kind: str, draft: Path, tables: Iterable[pa.Table], meta: dict[str, 
             shutil.copyfileobj(unpacked, packed)
 
 
-def _joined(chunk: Chunk, added: Table | None) -> pa.Table:
+def _joined(chunk: Chunk, added: Table | pa.Table | None) -> pa.Table:
     table = chunk.arrow()
     if added is None:
         return table
-    extra = to_arrow(tidy(added))
+    extra = to_arrow(tidy(added)) if isinstance(added, Table) else added
     replaced = {name.casefold() for name in extra.column_names}
     table = table.select([name for name in table.column_names if name.casefold() not in replaced])
     schema = pa.schema([*table.schema, *extra.schema])
