@@ -10,7 +10,7 @@ from skysieve.model.inputs import as_inputs
 from skysieve.model.options import TrainingOptions
 from skysieve.papers.folder import PAGE, check_folder, write_folder
 from skysieve.papers.mohammadi2022 import plates, tables
-from skysieve.papers.mohammadi2022.experiment import experiment
+from skysieve.papers.mohammadi2022.experiment import run_trials
 from skysieve.papers.mohammadi2022.selection import complete_sample
 from skysieve.report.page import Items, Section
 
@@ -29,12 +29,12 @@ def run(
     }
     for name in (name for name, value in given.items() if value is not None):
         raise SkysieveError(
-            f"--{name.replace('_', '-')} has no place in mohammadi2022, which cross-validates fixed "
-            "methods on labelled rows; drop it, or use skysieve evaluate."
+            f"--{name.replace('_', '-')} has no place in mohammadi2022, which cross-validates "
+            "fixed methods on labelled rows; drop it, or use skysieve evaluate."
         )
     check_folder(output, [each.source for each in as_inputs(inputs)])
     sample, fold = complete_sample(inputs, options, folds)
-    found = experiment(sample, fold)
+    found = run_trials(sample, fold)
     verdict, notes, own = tables.verdict(found), tables.notes(found), tables.own_scores(found)
     sections = [
         Section("Table 2", [own, Items(notes)]),

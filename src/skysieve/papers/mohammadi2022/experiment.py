@@ -97,14 +97,12 @@ class Experiment:
     def by_difficulty(self) -> Ints:
         """The rows of the focus class, from the most often misclassed to the most certain."""
         rows = np.flatnonzero(self.sample.rows.y == self.focus)
-        own = self.distances[rows, self.focus]
-        rival = np.delete(self.distances[rows], self.focus, axis=1).min(axis=1)
-        mu = (own - rival) / (own + rival + 1e-300)
+        own = self.trials[self.shown].held_out.probabilities[rows, self.focus]
         members = np.nan_to_num(self.members_wrong[rows])
-        return rows[np.lexsort([-mu, -members, -self.times_wrong[rows]])]
+        return rows[np.lexsort([own, -members, -self.times_wrong[rows]])]
 
 
-def experiment(sample: Sample, fold: Ints) -> Experiment:
+def run_trials(sample: Sample, fold: Ints) -> Experiment:
     """A method whose resampling is impossible in some fold is skipped, with the reason."""
     trials, skipped = {}, {}
     with threadpool_limits(cores(sample.plan.jobs), "openmp"), threadpool_limits(1, "blas"):
@@ -114,7 +112,7 @@ def experiment(sample: Sample, fold: Ints) -> Experiment:
             except SkysieveError as error:
                 if "resample" not in settings:
                     raise
-                skipped[name] = f"{str(error).rpartition('. ')[0]}."  # less the remedy
+                skipped[name] = str(error).rsplit(". ", 1)[0]  # less the remedy
         full = fit(sample, sample.rows, "lgmlvq", LVQ | {"rank": None, "tol": 0})
         eigenvalues = np.linalg.svd(full.learner_.omegas_, compute_uv=False) ** 2
         shown = SMOTE if SMOTE in trials else PLAIN

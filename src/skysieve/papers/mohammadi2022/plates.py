@@ -109,7 +109,8 @@ class _Plates:
         figures.stacked_probabilities(ax, p, self.classes, self.focus, marked=marked)
         caption = (
             f"Figure 4. The held-out probabilities (Eq. 2) of each source labelled "
-            f"{self.classes[self.focus]}. They are not calibrated, so do not read them as odds."
+            f"{self.classes[self.focus]}. They are not calibrated: the scale of the distances is "
+            "arbitrary, and often leaves all classes nearly level."
         )
         yield self.picture(figure, "fig4 probabilities", caption)
 
@@ -145,7 +146,8 @@ class _Plates:
 
     def relevances(self) -> Blocks:
         forest = self.found.trials.get(FOREST)
-        figure, axes = _grid(len(self.classes) + bool(forest), 4, self.bars_height)
+        widest = 4 if (longest := max(map(len, self.names))) <= 10 else 3 if longest <= 16 else 2
+        figure, axes = _grid(len(self.classes) + bool(forest), widest, self.bars_height)
         for code, (name, ax) in enumerate(zip(self.classes, axes, strict=False)):
             figures.relevances(
                 ax, self.trial.profiles[:, code], self.names, name, self.colours[code]
@@ -155,8 +157,8 @@ class _Plates:
         caption = (
             f"Figure 6a, b. Each class's relevances under {self.found.shown}"
             + ", and the forest's out-of-bag permutation importance" * bool(forest)
-            + ". Lines are the spread (1 σ) over folds. They show what a model uses, which may be "
-            "a bias of the sample."
+            + ". Lines are the spread (1 σ) over folds. They show what a model uses, which may "
+            "be a bias of the sample."
         )
         yield self.picture(figure, "fig6ab relevances", caption)
 
@@ -167,36 +169,36 @@ class _Plates:
             figure, ax = new_figure(size=(side, 0.9 * side))
             figures.pairs(ax, self.X[:, self.top], *self.by_class, **self._of(self.top))
             yield self.picture(figure, "fig6c pairs", f"Figure 6c. Pairs of {which}. {self.fitted}")
-        figure, axes = _grid(len(self.top), 3, 2.7)
+        figure, axes = _grid(len(self.top), 3 if len(self.classes) <= 6 else 2, 3)
         for ax, j in zip(axes, self.top, strict=True):
             more = {"label": self.labels[j], "prototypes": self.physical[:, j]}
             figures.violins(ax, self.X[:, j], *self.by_class, **more)
         caption = (
-            f"Figure 6d. The distributions of {which}, with medians and quartiles, less far "
-            "outliers. Stars are the prototypes; one need not lie among its class in a feature that "
-            "its own metric ignores."
+            f"Figure 6d. The distributions of {which}, with medians and quartiles, less long "
+            "tails. Stars are the prototypes; one need not lie among its class in a feature "
+            "that its own metric ignores."
         )
         yield self.picture(figure, "fig6d violins", caption)
 
     def example(self) -> Blocks:
         distances = self.found.distances[self.hard]
         rival = min(set(range(len(self.classes))) - {self.focus}, key=distances.__getitem__)
-        figure, axes = new_figure(1, 4, (WIDTH, self.bars_height))
+        figure, axes = new_figure(1, 4, (WIDTH, self.bars_height + 0.3))
         sides = zip(axes.reshape(2, 2), (self.focus, rival), ("Right", "Wrong"), strict=True)
         for (left, right), code, word in sides:
             relevance, colour = self.lvq.relevances_[code], self.colours[code]
             offsets = self.found.scaled[self.hard] - self.lvq.prototypes_[code]
             figures.relevances(left, relevance, self.names, colour=colour)
             figures.deviations(right, offsets, relevance, self.names, colour)
-            title(left, f"{word}: {literal(self.classes[code], 20)}")
-            title(right, f"Squared distance {distances[code]:.2g}")
+            title(left, f"{word} prototype:\n{literal(self.classes[code], 18)}")
+            title(right, f"Squared distance:\n{distances[code]:.2g}")
             right.tick_params(labelleft=False)
         axes[3].set_xlim(axes[1].set_xlim(min(axes[1].get_xlim(), axes[3].get_xlim())))
         wrong, fits = self.found.times_wrong[self.hard], self.found.folds + 1
         caption = (
             f"Figure 7. {self.hard_id}, the hardest source labelled {self.classes[self.focus]}: "
-            f"{wrong} of {fits} fits misclass it. The relevances of its right and its nearest wrong "
-            f"prototype, and how far it lies from each. {self.fitted}"
+            f"{wrong} of {fits} fits misclass it. The relevances of its right and nearest "
+            f"wrong prototypes, and how far it lies from each. {self.fitted}"
         )
         yield self.picture(figure, "fig7 example", caption)
 
@@ -205,7 +207,7 @@ def _grid(panels: int, widest: int, height: float) -> tuple[Figure, Any]:
     """As many axes as `panels`, in even rows of at most `widest`."""
     rows = -(-panels // widest)
     columns = -(-panels // rows)
-    size = min(WIDTH, 3.4 * columns), height * rows
+    size = min(WIDTH, WIDTH / widest * 1.4 * columns), height * rows
     figure, axes = new_figure(rows, columns, size, squeeze=False)
     for spare in axes.ravel()[panels:]:
         spare.remove()

@@ -30,7 +30,7 @@ def complete_sample(
     what = f"{origin(labelled.table)}: rows for mohammadi2022"
     limits.require_within(len(labelled.y), limits.PROTOCOL_ROWS, what, "Thin them with --where.")
     whole, notes = _with_features(labelled, options)
-    complete = np.isfinite(whole.rows.X).all(axis=1)
+    complete = np.isfinite(whole.rows.X.sum(axis=1))
     grouped = len(labelled.group_names) > 1
     fewest = _smallest_class(whole, complete, max(FEWEST_ROWS, 0 if grouped else folds or 0))
     if not complete.all():
@@ -81,8 +81,9 @@ def _smallest_class(sample: Sample, complete: Bools, needed: int) -> int:
     if not complete[rows.y == code].all():
         remedies.append(f"--exclude what it most often lacks ({_most_blank(sample, code)})")
     raise SkysieveError(
-        f"{origin(sample.labelled.table)}: class {rows.classes[code]!r} has {counts[code]} complete "
-        f"rows of {(rows.y == code).sum():,}, where {needed} are needed; {', or '.join(remedies)}."
+        f"{origin(sample.labelled.table)}: class {rows.classes[code]!r} has {counts[code]} "
+        f"complete rows of {(rows.y == code).sum():,}, where {needed} are needed; "
+        f"{', or '.join(remedies)}."
     )
 
 

@@ -96,7 +96,7 @@ def notes(found: Experiment) -> list[str]:
             f"No --target was named, so the figures dwell on the rarest class, "
             f"{sample.rows.classes[found.focus]}."
         )
-    lines += [f'The row "{name}" is skipped: {why}' for name, why in found.skipped.items()]
+    lines += [f'The row "{name}" is skipped: {why}.' for name, why in found.skipped.items()]
     if FOREST in found.skipped:
         lines.append("The forest's importances are skipped with it.")
     ranks = ", ".join(map(str, sorted(set(found.trials[OWN_RANK].ranks))))
@@ -128,7 +128,7 @@ def difficult_sources(found: Experiment) -> list[Grid]:
     ]
     caption = (
         f"Of {len(found.by_difficulty):,} sources labelled {classes[found.focus]}, all {fits} fits "
-        f"misclass {len(rows):,}{f'; these are the first {len(listed)}' * (len(listed) < len(rows))}."
-    )
+        f"misclass {len(rows):,}."
+    ) + f" These are the worst {len(listed)}." * (len(listed) < len(rows))
     header = ("Source", "Taken for, when held out", "Ensemble members wrong")
     return [Grid(header, cells, caption)] if cells else []

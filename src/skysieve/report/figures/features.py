@@ -33,7 +33,7 @@ def relevances(
     _profile(ax, 100 * values, features, colour)
     share = values.mean(axis=0)[leading(values)].sum()
     parts = [literal(name, 20), f"top {TOP} hold {share:.0%}" if len(features) > TOP else ""]
-    title(ax, ": ".join(filter(None, parts)))
+    title(ax, (": " if len(name) <= 8 else ":\n").join(filter(None, parts)))
     ax.set_xlabel("Relevance (%)")
     ax.set_xlim(left=0)
 
@@ -42,7 +42,7 @@ def importances(ax: Axes, values: Floats, features: Sequence[str], name: str = "
     """A forest's out-of-bag permutation importance; `values` is shaped as in `relevances`."""
     _profile(ax, 100 * np.atleast_2d(values), features, GREY)
     title(ax, literal(name))
-    ax.set_xlabel("Rise in out-of-bag error (% points)")
+    ax.set_xlabel("Out-of-bag error added (%)")
 
 
 def deviations(

@@ -15,7 +15,7 @@ from skysieve.report.figures.style import (
     PROTOTYPE,
     SMALL,
     class_colours,
-    footnote,
+    count_unseen,
     legend,
     literal,
     marks,
@@ -48,7 +48,9 @@ def plane(
     needed = [points[row] for row in (marked or {}).values()]
     needed += [] if prototypes is None else list(prototypes.reshape(-1, 2))
     views = [view_of(points[:, j], y, [each[j] for each in needed]) for j in (0, 1)]
-    ax.set(xlabel=literal(labels[0]), ylabel=literal(labels[1]), xlim=views[0], ylim=views[1])
+    ax.set(
+        xlabel=literal(labels[0], 40), ylabel=literal(labels[1], 40), xlim=views[0], ylim=views[1]
+    )
     _annotated(ax, points, y, classes, target, prototypes, marked or {})
 
 
@@ -126,7 +128,7 @@ def pairs(
     focus = slice(None) if target is None else y == target
     needed = np.empty((0, side + 1)) if prototypes is None else prototypes
     views = [view_of(X[focus, j], y[focus], needed[:, j]) for j in range(side + 1)]
-    rows = sampled(y, MOST_POINTS // 2)
+    rows = sampled(y, MOST_POINTS // 3)
     for a, b in combinations(range(side + 1), 2):
         panel = ax.inset_axes((a / side, 1 - b / side, 0.95 / side, 0.95 / side))
         at = None if prototypes is None else prototypes[:, [a, b]]
@@ -135,7 +137,7 @@ def pairs(
         for axis, j, outer in ((panel.xaxis, a, b == side), (panel.yaxis, b, a == 0)):
             axis.set_major_locator(MaxNLocator(4, prune="upper"))
             axis.set_tick_params(labelsize=SMALL - 1, label1On=outer)
-            axis.set_label_text(literal(labels[j], 130 // side) if outer else "", fontsize=SMALL)
+            axis.set_label_text(literal(labels[j], 110 // side) if outer else "", fontsize=SMALL)
     ax.set_axis_off()
     notes = ["The view is on " + literal(classes[target], 24)] if target is not None else []
     notes += [f"{len(rows):,} of {len(y):,} rows"] if len(rows) < len(y) else []
@@ -155,12 +157,10 @@ def _annotated(
     keys = _keys(classes, colours, prototypes is not None)
     for name, row, look in marks(marked):
         keys += ax.plot(*points[row], label=name, **look)
-    legend(ax, handles=keys, above=True, ncols=2 if marked else 3)
+    legend(ax, handles=keys, above=True)
     low, high = np.transpose([ax.get_xlim(), ax.get_ylim()])
-    outside = int(((points[known] < low) | (points[known] > high)).any(axis=1).sum())
-    notes = [f"{len(rows):,} of {len(y):,} rows"] if len(rows) < len(y) else []
-    if notes := notes + ([f"{outside:,} outside the view"] if outside else []):
-        footnote(ax, "; ".join(notes))
+    outside = ((points[known] < low) | (points[known] > high)).any(axis=1)
+    count_unseen(ax, len(rows), len(y), int(outside.sum()))
 
 
 def _dots(

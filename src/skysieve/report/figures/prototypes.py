@@ -19,6 +19,7 @@ from skysieve.report.figures.style import (
     PROTOTYPE,
     class_colours,
     class_ticks,
+    count_unseen,
     footnote,
     legend,
     literal,
@@ -39,6 +40,7 @@ def pca_eigenvalues(ax: Axes, X: Floats) -> None:
     ax.bar(places, shares, color=BLUE, label="Each")
     ax.plot(places, shares.cumsum(), "o-", color="black", ms=3, lw=1, label="Running sum")
     ax.set(xlabel="Principal component", ylabel="Share of variance (%)", ylim=(0, 103))
+    ax.set_xlim(0.4, len(shares) + 0.6)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     legend(ax, above=True)
 
@@ -58,7 +60,7 @@ def matrix_eigenvalues(
     legend(ax, above=True)
     if (shares < floor).any():
         ax.set_ylim(bottom=floor / 3)
-        footnote(ax, f"Smaller values are drawn at {floor:g}")
+        footnote(ax, "The lowest points are upper limits")
 
 
 def prototype_distances(
@@ -81,15 +83,14 @@ def prototype_distances(
         ax.plot(code + jitter[~own], values[~own], color=PALE, **look)
     keys = [Line2D([], [], ls="", marker="o", ms=4, color=PALE, label="Other classes")]
     for name, row, outline in marks(marked or {}):
-        keys += ax.plot(distances[row], label=name, **outline | {"ls": "--", "lw": 0.8, "c": "k"})
+        keys += ax.plot(distances[row], label=name, **dict(outline, ls="--", lw=0.8, c="k"))
     needed = logs[list((marked or {}).values())].ravel()
     view = view_of(logs[rows].ravel(), (y[rows, None] == range(len(classes))).ravel(), needed)
     ax.set(xlabel="Prototype", ylabel="Squared distance in its metric", yscale="log")
     ax.set_ylim(10 ** view[0], 10 ** view[1])
     class_ticks(ax, classes)
     legend(ax, handles=keys, above=True)
-    if len(rows) < len(y):
-        footnote(ax, f"{len(rows):,} of {len(y):,} rows")
+    count_unseen(ax, len(rows), len(y), int(((logs < view[0]) | (logs > view[1])).sum()))
 
 
 def stacked_probabilities(
@@ -112,7 +113,7 @@ def stacked_probabilities(
         floor = top
     for name, row, outline in marks(marked or {}):
         place = np.flatnonzero(order == row)[0] + 0.5
-        ax.plot(place, probabilities[row, about], label=name, **outline | {"mfc": "white"})
+        ax.plot(place, probabilities[row, about], label=name, **dict(outline, mfc="white"))
     averaged = f" ({count:,} averaged into {len(bars)} bars)" if len(bars) < count else ""
     ax.set(xlabel=f"Sources, by falling p({literal(classes[about], 18)}){averaged}")
     ax.set(ylabel="Probability", xlim=(0, count), ylim=(0, 1))
@@ -130,7 +131,7 @@ def violins(
     prototypes: Floats | None = None,
 ) -> None:
     """One feature in each class, with quartiles, and the (classes,) `prototypes` in its units."""
-    view = view_of(values, y, () if prototypes is None else prototypes)
+    view = view_of(values, y, () if prototypes is None else prototypes, tail=10)
     heights, step = np.linspace(*view, VIOLIN_BINS, retstep=True)
     for code, colour in enumerate(class_colours(classes, target)):
         own = values[(y == code) & np.isfinite(values)]
@@ -147,5 +148,5 @@ def violins(
             ax.hlines(middle, code - 0.2, code + 0.2, color="black", lw=0.8)
         if prototypes is not None:
             ax.plot(code, prototypes[code], mfc=colour, **PROTOTYPE)
-    ax.set(ylabel=literal(label), ylim=view)
+    ax.set(ylabel=literal(label, 32), ylim=view)
     class_ticks(ax, classes)

@@ -20,8 +20,9 @@ GREY = "#666666"
 PALE = "#C4C4C4"
 DASHES = ("-", "--", "-.", ":")
 SMALL = 8
+LETTERS_PER_INCH = 16
 PANEL_INCHES = (4.4, 3.4)
-MOST_POINTS = 6000
+MOST_POINTS = 8000
 PROTOTYPE: dict[str, Any] = {"marker": "*", "ms": 12, "mec": "k", "mew": 0.9, "ls": "", "zorder": 5}
 
 
@@ -69,11 +70,16 @@ def title(ax: Axes, text: str) -> None:
 
 
 def legend(ax: Axes, *handles_and_labels: Any, above: bool = False, **options: Any) -> None:
-    """A small legend, inside the axis or in rows `above` it."""
+    """A small legend, inside the axis or `above` it in as few rows as its width allows."""
     look: dict[str, Any] = {"fontsize": SMALL, "framealpha": 0.85, "edgecolor": "none"}
     if above:
-        look |= {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 3, "borderaxespad": 0.2}
-        look |= {"columnspacing": 1.0, "handletextpad": 0.4, "handlelength": 1.2}
+        texts = ax.legend(*handles_and_labels, **options).get_texts()
+        widths = [len(text.get_text()) + 4 for text in texts] or [0]
+        room = LETTERS_PER_INCH * ax.bbox.width / ax.figure.dpi
+        splits = [np.array_split(widths, count) for count in range(1, len(widths) + 1)]
+        columns = max((len(each) for each in splits if sum(map(max, each)) <= room), default=1)
+        look |= {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
+        look |= {"ncols": columns, "columnspacing": 1, "handletextpad": 0.4, "handlelength": 1.2}
     ax.legend(*handles_and_labels, **look | options)
 
 
@@ -82,6 +88,13 @@ def footnote(ax: Axes, text: str) -> None:
     box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
     place: dict[str, Any] = {"transform": ax.transAxes, "ha": "right", "va": "bottom"}
     ax.text(0.99, 0.01, text, fontsize=7, color=GREY, bbox=box, zorder=9, **place)
+
+
+def count_unseen(ax: Axes, drawn: int, rows: int, outside: int) -> None:
+    """Say so if only some rows were drawn, or if points lie outside the view."""
+    notes = [f"{drawn:,} of {rows:,} rows"] if drawn < rows else []
+    if notes := notes + ([f"{outside:,} outside the view"] if outside else []):
+        footnote(ax, "; ".join(notes))
 
 
 def mark_mock(figure: Figure) -> None:
@@ -101,13 +114,15 @@ def sampled(y: Ints, most: int = MOST_POINTS) -> Ints:
     return np.sort(np.concatenate(kept))
 
 
-def view_of(values: Floats, y: Ints, needed: Iterable[float] = ()) -> tuple[float, float]:
-    """Limits that hold the bulk of every class and all that is `needed`, but no far outlier."""
+def view_of(
+    values: Floats, y: Ints, needed: Iterable[float] = (), tail: float = 2
+) -> tuple[float, float]:
+    """Limits for all that is `needed`, and for every class but its far `tail` (%) at each end."""
     known = np.isfinite(values)
     if not known.any():
         return 0, 1
     values, y = values[known], y[known]
-    bulk = np.array([np.percentile(values[y == code], [2, 98]) for code in np.unique(y)])
+    bulk = np.array([np.percentile(values[y == code], [tail, 100 - tail]) for code in np.unique(y)])
     reach = 0.35 * np.ptp(bulk) or np.inf
     near = values[(values >= bulk.min() - reach) & (values <= bulk.max() + reach)]
     ends = [near.min(), near.max(), *filter(np.isfinite, needed)]
