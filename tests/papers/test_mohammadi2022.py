@@ -72,6 +72,8 @@ def test_the_mock_from_end_to_end(tmp_path):
     rows = list(csv.DictReader((tmp_path / "table-2.csv").read_text().splitlines()))
     assert [row["Method"] for row in rows] == list(protocol.METHODS)
     assert all(row["Note"].startswith("MOCK") and row["F1"][0] in "01" for row in rows)
+    reference = (tmp_path / "published-reference.csv").read_text()
+    assert "For reference only" in reference and "MOCK" not in reference
 
 
 def test_every_figure_of_a_mock_says_so():

@@ -41,10 +41,12 @@ def write_folder(
     verdict: Sequence[str],
     sections: Sequence[Section],
     banner: str = "",
+    quoted: Sequence[Grid] = (),
 ) -> None:
     """Write everything or nothing. An earlier run's files go; those that the user added stay.
 
-    A file is named after its figure's label, or else its section. Each table carries the banner.
+    A file is named after its figure's label, or else its section. Each table carries the banner,
+    but for those `quoted` from a paper, which carry their captions.
     """
     earlier, is_new = check_folder(folder), not Path(folder).exists()
     blocks = dict(_named(sections))
@@ -60,7 +62,7 @@ def write_folder(
             write_page(place / PAGE, title=title, verdict=verdict, sections=sections, banner=banner)
             for name, block in track(blocks.items(), "Writing figures"):
                 with written_whole(place / name) as draft:
-                    _write(block, draft, banner)
+                    _write(block, draft, block.caption if block in quoted else banner)
             with written_whole(place / CONTENTS) as draft:
                 draft.write_text("\n".join([PAGE, *blocks]), "utf-8")
     finally:
@@ -82,14 +84,14 @@ def _named(sections: Sequence[Section]) -> Iterator[tuple[str, Picture | Grid]]:
                 yield f"{key[0]}{f'_{seen[key]}' if seen[key] > 1 else ''}.{key[1]}", block
 
 
-def _write(block: Picture | Grid, path: Path, banner: str) -> None:
+def _write(block: Picture | Grid, path: Path, note: str) -> None:
     if isinstance(block, Picture):
         block.figure.set_layout_engine("none")  # the page has laid it out already
         block.figure.savefig(path, dpi=RASTER_DOTS_PER_INCH, metadata={"CreationDate": None})
         return
-    rows = [[*block.header, "Note"], *([*row, banner] for row in block.rows)]
+    rows = [[*block.header, "Note"], *([*row, note] for row in block.rows)]
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows(map(_inert, row if banner else row[:-1]) for row in rows)
+        csv.writer(file).writerows(map(_inert, row if note else row[:-1]) for row in rows)
 
 
 def _inert(cell: object) -> str:

@@ -44,7 +44,14 @@ def run(
     mock = sample.labelled.mock
     banner = f"MOCK DATA, which reproduces no published score: {mock}" if mock else ""
     title = "The protocol of Mohammadi et al. (2022)"
-    write_folder(output, title=title, verdict=verdict, sections=sections, banner=banner)
+    write_folder(
+        output,
+        title=title,
+        verdict=verdict,
+        sections=sections,
+        banner=banner,
+        quoted=[tables.PUBLISHED],
+    )
     lines = [*filter(None, [banner]), *verdict]
     for grid in (own, tables.PUBLISHED):
         lines += ["", grid.caption, *aligned([grid.header, *grid.rows])]

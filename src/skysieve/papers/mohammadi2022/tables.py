@@ -1,5 +1,7 @@
 """Table 2 for the user's rows, the published one for reference, and the findings in words."""
 
+from pathlib import Path
+
 import numpy as np
 
 from skysieve.model.training import describe_folds
@@ -16,7 +18,6 @@ from skysieve.papers.mohammadi2022.experiment import (
 )
 from skysieve.report.figures.features import leading
 from skysieve.report.page import Grid
-from skysieve.tables.columns import origin
 
 HEADER = ("Method", "Purity", "Completeness", "F1", "Train accuracy", "Test accuracy")
 MOST_LISTED = 20
@@ -77,10 +78,11 @@ def verdict(found: Experiment) -> list[str]:
     }
     relevances = found.trials[found.shown].profiles[:, found.focus]
     first = ", ".join(sample.recipe.names[j] for j in leading(relevances, 3))
+    files = ", ".join(Path(name).name for name in sample.labelled.input_names)
     return [
-        f"{origin(sample.labelled.table)}: {len(rows.y):,} complete rows ({counts}), scored by "
-        f"{describe_folds(sample, found.folds)}.",
         f"F1 {_scope(found)}: {'; '.join(f'{score} by {name}' for name, score in f1.items())}.",
+        f"From {len(rows.y):,} complete rows of {files} ({counts}), by "
+        f"{describe_folds(sample, found.folds)}.",
         f"The eigenvalues of a full-rank fit give rank {found.rank}, of the "
         f"{found.eigenvalues.shape[1]} that the features span; the paper's gave 2.",
         f"Most relevant to {rows.classes[found.focus]}: {first}.",

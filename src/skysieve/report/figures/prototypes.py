@@ -83,7 +83,8 @@ def prototype_distances(
         ax.plot(code + jitter[~own], values[~own], color=PALE, **look)
     keys = [Line2D([], [], ls="", marker="o", ms=4, color=PALE, label="Other classes")]
     for name, row, outline in marks(marked or {}):
-        keys += ax.plot(distances[row], label=name, **dict(outline, ls="--", lw=0.8, c="k"))
+        outline.update(ls="--", lw=0.8, color="black")
+        keys += ax.plot(distances[row], label=name, **outline)
     needed = logs[list((marked or {}).values())].ravel()
     view = view_of(logs[rows].ravel(), (y[rows, None] == range(len(classes))).ravel(), needed)
     ax.set(xlabel="Prototype", ylabel="Squared distance in its metric", yscale="log")
@@ -113,7 +114,8 @@ def stacked_probabilities(
         floor = top
     for name, row, outline in marks(marked or {}):
         place = np.flatnonzero(order == row)[0] + 0.5
-        ax.plot(place, probabilities[row, about], label=name, **dict(outline, mfc="white"))
+        outline.update(mfc="white")
+        ax.plot(place, probabilities[row, about], label=name, **outline)
     averaged = f" ({count:,} averaged into {len(bars)} bars)" if len(bars) < count else ""
     ax.set(xlabel=f"Sources, by falling p({literal(classes[about], 18)}){averaged}")
     ax.set(ylabel="Probability", xlim=(0, count), ylim=(0, 1))
