@@ -4,12 +4,23 @@ from itertools import combinations
 
 import numpy as np
 
+from skysieve.core.arrays import Floats
 from skysieve.core.progress import track
 from skysieve.core.threads import thread_map
 from skysieve.learners.boosting import SEARCHED
 from skysieve.papers.sante2024.inputs import STELLAR
 from skysieve.papers.sante2024.layout import Parts, cell, curves
-from skysieve.papers.sante2024.models import MLP, RADIUS, TML, XGBOOST, Fit, Skipped, Study
+from skysieve.papers.sante2024.models import (
+    BENCHMARK_EPOCH,
+    MLP,
+    RADIUS,
+    TML,
+    XGBOOST,
+    Fit,
+    Skipped,
+    Study,
+)
+from skysieve.papers.sante2024.stars import Stars
 from skysieve.report.figures.origin_scores import galaxy_matrix, ranked_bars
 from skysieve.report.figures.style import new_figure
 from skysieve.report.page import Grid, Picture, Section
@@ -62,7 +73,7 @@ def architectures(study: Study) -> Parts:
         if hidden == (100,):
             return study.fits[MLP]
         if hidden is None:
-            return study.fitter.fit("gann", features, epoch_rows=4 * SEARCH_EPOCH_ROWS)
+            return study.fitter.fit("gann", features, **BENCHMARK_EPOCH)
         return study.fitter.fit("mlp", features, hidden=hidden)
 
     fitted = thread_map(fit, ARCHITECTURES.values(), study.fitter.jobs)
@@ -90,18 +101,25 @@ def by_galaxy(study: Study) -> Parts:
     codes = fit.learner.learner_.groups_[:MATRIX_GALAXIES]
     members = fit.learner.learner_.scorer_.members[:MATRIX_GALAXIES]
     scores = np.full((len(codes) + (RADIUS in study.fits), len(codes)), np.nan)
+
+    def scores_on(stars: Stars, code: int) -> Floats:
+        if not len(stars := stars.take(stars.galaxy == code).at_most(MATRIX_STARS, seed)):
+            return np.full(len(scores), np.nan)
+        Z = fit.learner.scorer_.preparation.apply(stars.matrix(fit.features))
+        radius = [study.fits[RADIUS].score(stars)] if RADIUS in study.fits else []
+        return np.array([*map(stars.pr_auc, (*predictions(members, Z).T, *radius))])
+
     for column, code in enumerate(codes):
-        stars = suite.validation.take(suite.validation.galaxy == code).at_most(MATRIX_STARS, seed)
-        if len(stars):
-            Z = fit.learner.scorer_.preparation.apply(stars.matrix(fit.features))
-            radius = [study.fits[RADIUS].score(stars)] if RADIUS in study.fits else []
-            scores[:, column] = [*map(stars.pr_auc, (*predictions(members, Z).T, *radius))]
+        scores[:, column] = scores_on(suite.training, code)
+        scores[column, column] = scores_on(suite.validation, code)[column]
     tested = [suite.galaxies[code].name for code in codes]
     trained = [*tested, RADIUS][: len(scores)]
     side = min(2.4 + 0.42 * len(codes), 8.5)
     figure, ax = new_figure(size=(side + 0.9, side))
     galaxy_matrix(ax, scores, trained, tested)
-    caption = "An MLP trained on one galaxy, scored on the validation stars of each."
+    caption = (
+        "An MLP trained on one galaxy, scored on each other one, and on its own validation stars."
+    )
     if len(fit.learner.learner_.groups_) > len(codes):
         caption += f" Only the first {len(codes)} training galaxies are shown."
     rows = [[name, *map(cell, row)] for name, row in zip(trained, scores, strict=True)]

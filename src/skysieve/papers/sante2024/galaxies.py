@@ -54,13 +54,13 @@ def assign(
     if len(discs) < 2:
         raise SkysieveError(
             f"{place}: {len(discs)} of {len(galaxies)} galaxies have κ_co ≥ {settings.min_kappa:g},"
-            " but one is needed to train on and one to test. Add discs, or lower --set min_kappa."
+            " but one is needed to train on and one to test. Add discs, or set min_kappa lower."
         )
     tested = {galaxy.name for galaxy in galaxies} & set(settings.test_galaxies)
     for name in tested - set(discs):
         raise SkysieveError(
             f"{place}: the test galaxy {name} lacks κ_co ≥ {settings.min_kappa:g}; name another, "
-            "or lower --set min_kappa."
+            "or set min_kappa lower."
         )
     if len(tested) == len(discs):
         raise SkysieveError(f"{place}: test_galaxies leaves no galaxy to train on; name fewer.")

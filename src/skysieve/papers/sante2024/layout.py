@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from skysieve.core.arrays import Floats
-from skysieve.papers.sante2024.models import Skipped, as_held_out
+from skysieve.papers.sante2024.models import RADIUS, Skipped, as_held_out
 from skysieve.papers.sante2024.stars import Stars
 from skysieve.report.figures.origin import Plane
 from skysieve.report.figures.scores import precision_recall
@@ -36,6 +36,9 @@ def panels(rows: int, columns: int, size: tuple[float, float] = (2.6, 2.3)) -> t
 def curves(ax: Any, stars: Stars, p: Mapping[str, Floats]) -> None:
     """Precision against recall, with the legend below, where it hides no curve."""
     precision_recall(ax, {name: as_held_out(stars, each) for name, each in p.items()})
+    for line in ax.lines:
+        if line.get_label().startswith(RADIUS):  # alike in every figure
+            line.set(color="k", ls="--", lw=1)
     legend(ax, loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, columnspacing=1)
 
 

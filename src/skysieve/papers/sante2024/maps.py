@@ -1,5 +1,7 @@
 """Supervised UMAP maps of balanced samples (sections 3.2.7 and 4.4; Figs. 10 and 11)."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -8,7 +10,7 @@ from skysieve.learners.registry import METHODS
 from skysieve.papers.sante2024.layout import Parts, panels
 from skysieve.papers.sante2024.models import MLP, Skipped, Study
 from skysieve.papers.sante2024.stars import Stars, some
-from skysieve.report.figures.origin import colour_bar, span
+from skysieve.report.figures.origin import colour_bar, extent_of
 from skysieve.report.figures.origin_maps import progenitor_map, umap_map
 from skysieve.report.figures.style import new_figure, quantity
 from skysieve.report.page import Picture, Section
@@ -47,7 +49,7 @@ def maps(study: Study) -> Parts:
         yield Skipped("the UMAP maps", f"a balanced sample would have under {FEWEST_STARS} stars")
         return
     mapped, unseen = suite.training.take(rows), suite.test.take(tested)
-    learner = METHODS["umap"].build({"max_rows": MAPPED_STARS}, random_state=seed)
+    learner: Any = METHODS["umap"].build({"max_rows": MAPPED_STARS}, random_state=seed)
     learner.fit(mapped.matrix(features), mapped.real)
     places = learner.learner_.embedding_  # of every row, since they are balanced already
     projected = learner.learner_.transform(
@@ -59,7 +61,7 @@ def maps(study: Study) -> Parts:
         "Test stars, true origin": (projected, unseen.real),
         "Test stars, MLP output": (projected, study.p[MLP][tested]),
     }
-    extent = span(places[:, 0]), span(places[:, 1])
+    extent = extent_of(*places.T)
     for (heading, view), ax in zip(views.items(), axes[0], strict=True):
         drawn = umap_map(ax, *view, label=None, extent=extent)
         ax.set_title(heading, fontsize=9)

@@ -23,6 +23,8 @@ BENCHMARK, MLP, MLP_HOST, TML, XGBOOST, RADIUS = (
 )  # fmt: skip
 COMPARED = (MLP, MLP_HOST, TML, XGBOOST)
 TUNING_STARS = 20_000
+# The benchmark network is 35 times the MLP's size, so it is checked after fewer stars.
+BENCHMARK_EPOCH = {"epoch_rows": 32_768}
 
 
 class Skipped(NamedTuple):
@@ -119,11 +121,11 @@ def fit_study(suite: Suite, inputs: Inputs, trials: int, seed: int, jobs: int | 
     reasons = _obstacles(suite, inputs)
     possible, fits = [name for name in recipes if name not in reasons], {}
     for name in track(possible, "Training the models"):
-        tuned = {}
+        settings = BENCHMARK_EPOCH if name == BENCHMARK else {}
         if name == XGBOOST and trials:
             search = fitter.on_at_most(TUNING_STARS).fit(*recipes[name], trials=trials)
-            tuned = search.learner.tuned_
-        fits[name] = fitter.fit(*recipes[name], **tuned)
+            settings = search.learner.tuned_
+        fits[name] = fitter.fit(*recipes[name], **settings)
     return Study(suite, inputs, fitter, fits, [Skipped(*each) for each in reasons.items()])
 
 

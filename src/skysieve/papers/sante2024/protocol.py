@@ -104,11 +104,13 @@ def _verdict(study: Study) -> list[str]:
     test, pr_auc = study.suite.test, study.pr_auc
     best = max((name for name in pr_auc if name != RADIUS), key=pr_auc.__getitem__)
     radius = f"radius alone has {pr_auc[RADIUS]:.3f} and " if RADIUS in pr_auc else ""
+    beaten = pr_auc.get(RADIUS, 0) >= pr_auc[best]
     return [
         _split(study.suite),
         f"The features are {', '.join(study.fits[MLP].features)}.",
         f"On the {len(test):,} test stars, {best} has the highest PR-AUC of the paper's models, "
         f"{pr_auc[best]:.3f}; {radius}chance gives {test.share(test.real):.3f}.",
+        *["No model ranks the pooled test stars better than their radius does."] * beaten,
     ]
 
 

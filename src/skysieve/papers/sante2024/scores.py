@@ -3,18 +3,26 @@
 from skysieve.papers.sante2024.galaxies import TEST
 from skysieve.papers.sante2024.layout import LIST_SCORES, Parts, cell, cells, curves
 from skysieve.papers.sante2024.models import RADIUS, Skipped, Study
-from skysieve.papers.sante2024.stars import ALL, Rows
+from skysieve.papers.sante2024.stars import Rows
 from skysieve.report.figures.style import new_figure
 from skysieve.report.page import Grid, Picture, Section
+from skysieve.validation.metrics import defined_mean
 
 INNER_KPC = 5.0
 _SCORES = ["Model", "Stars", "Accreted share", "PR-AUC", *LIST_SCORES]
 
 
 def overall(study: Study) -> Grid:
-    rows = [[row[0], *row[3:]] for row in _rows(study, ALL)]
-    caption = "All the test stars. Purity, completeness and F1 are at the thresholds of Table 3."
-    return Grid(["Model", "PR-AUC", *LIST_SCORES], rows, caption)
+    stars, rows = study.suite.test, []
+    for name, p in study.p.items():
+        each = [stars.pr_auc(p, stars.galaxy == code) for code in study.suite.used_for(TEST)]
+        listed = cells(stars.list_scores(study.chosen(name)))
+        rows.append([name, cell(study.pr_auc[name]), cell(defined_mean(each)), *listed])
+    caption = (
+        "All the test stars pooled, and the mean of each test galaxy's own PR-AUC. Purity, "
+        "completeness and F1 are at the thresholds of Table 3."
+    )
+    return Grid(["Model", "PR-AUC", "Mean by galaxy", *LIST_SCORES], rows, caption)
 
 
 def comparison(study: Study) -> Parts:
@@ -67,7 +75,7 @@ def _rows(study: Study, rows: Rows) -> list[list[object]]:
     return [
         [
             *(name, *common),
-            cell(study.pr_auc[name] if rows is ALL else stars.pr_auc(p, rows)),
+            cell(stars.pr_auc(p, rows)),
             *cells(stars.list_scores(study.chosen(name), rows)),
         ]
         for name, p in study.p.items()

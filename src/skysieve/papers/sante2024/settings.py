@@ -36,7 +36,8 @@ def settings_of(options: TrainingOptions, folds: int | None) -> Settings:
     chosen, known = options.settings, [field.name for field in fields(Settings)]
     for name in chosen.keys() - known:
         raise SkysieveError(f"sante2024 has no setting {name!r}. {suggest(name, known)}")
-    settings = Settings(**chosen | {"test_galaxies": tuple(as_list(chosen.get("test_galaxies")))})
+    named = tuple(as_list(chosen.pop("test_galaxies", None)))
+    settings = Settings(named, **chosen)
     if not isinstance(settings.trials, int) or settings.trials < 0:
         raise SkysieveError(f"trials takes a whole number from 0 up, not {settings.trials!r}.")
     if not isinstance(settings.min_kappa, int | float) or not -1 <= settings.min_kappa <= 1:

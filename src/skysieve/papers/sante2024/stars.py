@@ -26,8 +26,9 @@ class Stars:
 
     def take(self, rows: Rows) -> "Stars":
         columns = {name: values[rows] for name, values in self.columns.items()}
-        arrays = (self.real, self.weight, self.galaxy, self.progenitor)
-        return Stars(columns, *(each[rows] for each in arrays))
+        return Stars(
+            columns, self.real[rows], self.weight[rows], self.galaxy[rows], self.progenitor[rows]
+        )
 
     def at_most(self, count: int, seed: int) -> "Stars":
         return self if len(self) <= count else self.take(some(np.arange(len(self)), count, seed))

@@ -13,7 +13,7 @@ from matplotlib.colors import Colormap, LinearSegmentedColormap
 
 from skysieve.core.arrays import Floats, Ints
 from skysieve.core.errors import SkysieveError
-from skysieve.report.figures.style import BLUE, SMALL, TARGET, footnote, literal
+from skysieve.report.figures.style import BLUE, SMALL, TARGET, footnote, literal, view_of
 
 MOST_POINTS = 5_000
 BINS = 60
@@ -44,8 +44,7 @@ class Plane(NamedTuple):
 
     def extent(self, d: Mapping[str, Floats]) -> Extent:
         """The limits that suit `d`, for panels that should share them."""
-        x, y = self.coordinates(d)
-        return span(x), span(y)
+        return extent_of(*self.coordinates(d))
 
     def draw(self, ax: Axes, d: Mapping[str, Floats], colour: Any, **style: Any) -> ScalarMappable:
         ax.set(xlabel=self.x.label, ylabel=self.y.label)
@@ -99,7 +98,7 @@ def coloured_plane(
     `label` names the colour bar, and None leaves it out. `limits` are the ends of its scale. A
     note in the corner says if the rows are binned, and how many are blank or off the axes.
     """
-    (left, right), (bottom, top) = extent = extent or (span(x), span(y))
+    (left, right), (bottom, top) = extent = extent or extent_of(x, y)
     colour = np.asarray(colour, dtype=float)
     shown = (left <= x) & (x <= right) & (bottom <= y) & (y <= top) & np.isfinite(colour)
     notes = [] if shown.all() else [f"{(~shown).sum():,} not shown"]
@@ -131,21 +130,17 @@ def coloured_plane(
 
 def colour_bar(drawn: ScalarMappable, axes: Sequence[Axes], label: str) -> None:
     """One bar beside all the `axes`, for what a plane returned."""
-    tall = len({ax.get_position().y0 for ax in axes})
-    bar = axes[0].figure.colorbar(drawn, ax=list(axes), aspect=22 * tall, pad=0.02)
+    rows = len({ax.get_position().y0 for ax in axes})
+    shape: dict[str, Any] = {"shrink": min(1, 2 / rows), "aspect": 20 * min(rows, 2), "pad": 0.02}
+    bar = axes[0].figure.colorbar(drawn, ax=list(axes), **shape)
     bar.set_label(literal(label, 80), fontsize=9)
     bar.ax.tick_params(labelsize=SMALL)
 
 
-def span(values: Floats) -> tuple[float, float]:
+def extent_of(x: Floats, y: Floats) -> Extent:
     """Limits that hold the tails, where accreted stars lie, but not a few wild values."""
-    values = values[np.isfinite(values)]
-    if not len(values):
-        return 0.0, 1.0
-    low, high = np.percentile(values[:: -(-len(values) // 200_000)], [0.5, 99.5])
-    low, high = max(values.min(), 1.4 * low - 0.4 * high), min(values.max(), 1.4 * high - 0.4 * low)
-    margin = 0.04 * (high - low) or 0.5
-    return float(low - margin), float(high + margin)
+    across, (bottom, top) = (view_of(v, np.zeros(len(v), np.int8), tail=0.3) for v in (x, y))
+    return across, (bottom - 0.06 * (top - bottom), top)  # room for a footnote
 
 
 def _bin_of(values: Floats, low: float, high: float) -> Ints:
