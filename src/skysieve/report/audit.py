@@ -12,6 +12,8 @@ from skysieve.report.wording import number, short, without_folders
 if TYPE_CHECKING:
     from skysieve.model.auditing import Audit, SurveyComparison
 
+Bin = dict[str, float]
+
 
 def findings_of(model: Trained, audit: "Audit | None" = None) -> list[str]:
     texts = [finding.text for finding in audit.findings] if audit else model.findings
@@ -20,13 +22,13 @@ def findings_of(model: Trained, audit: "Audit | None" = None) -> list[str]:
 
 def audit_sentence(findings: list[str]) -> str:
     if not findings:
-        return "The audit of the labelled sample found no bias or leak."
+        return "The audit of the labelled sample raised no warning."
     count = "one warning" if len(findings) == 1 else f"{len(findings)} warnings"
     lead = findings[0].replace(": ", ". ").split(". ")[0].rstrip(".")
-    return f"The audit has {count}{', the first' * (len(findings) > 1)}: {lead}."
+    return f"The audit has {count}{'. The first' * (len(findings) > 1)}: {lead}."
 
 
-def audit_section(model: Trained, audit: "Audit | None" = None) -> Section:
+def audit_section(model: Trained, target: int | None, audit: "Audit | None" = None) -> Section:
     """Without `audit`, from what the model file keeps."""
     findings = findings_of(model, audit)
     blocks: list[object] = [
@@ -37,23 +39,35 @@ def audit_section(model: Trained, audit: "Audit | None" = None) -> Section:
         )
     ]
     blocks += [Items(findings, warning=True)] if findings else []
-    if bins := audit.by_magnitude if audit else _stored_bins(model):
-        blocks.append(_magnitudes(model, bins))
+    if bins := magnitude_bins(model, target, audit):
+        blocks.append(_magnitudes(bins, model.recipe.brightness, model.classes[target or 0]))
     elif not model.recipe.is_origin:
-        lack = "no target class" if model.target is None else "no magnitudes"
+        lack = "no target class" if target is None else "no magnitudes"
         blocks.append(Text(f"With {lack}, purity cannot be set against magnitude."))
     if audit and audit.survey:
         blocks += _survey(audit.survey)
     return Section("Audit", blocks)
 
 
-def _stored_bins(model: Trained) -> list[dict[str, float]]:
-    from skysieve.model.auditing import reference_by_magnitude
+def magnitude_bins(model: Trained, target: int | None, audit: "Audit | None") -> list[Bin]:
+    """The audit's bins or, for a saved model, those in which it forecasts purity."""
+    if audit or target is None:
+        return audit.by_magnitude if audit else []
+    reference, bins = model.reference, []
+    real, chosen = reference.y == target, reference.probabilities.argmax(axis=1) == target
+    for code in np.unique(reference.bins[np.isfinite(reference.brightness)]):
+        rows = reference.bins == code
+        magnitudes, weight = reference.brightness[rows], reference.weight * rows
+        found, listed, wanted = (weight @ each for each in (real & chosen, chosen, real))
+        bins.append(
+            {"bright": magnitudes.min(), "faint": magnitudes.max()}
+            | {"rows": rows.sum(), "targets": real[rows].sum()}
+            | {"purity": found / (listed or np.nan), "completeness": found / (wanted or np.nan)}
+        )
+    return bins
 
-    return reference_by_magnitude(model.reference, model.target)
 
-
-def _magnitudes(model: Trained, bins: list[dict[str, float]]) -> Grid:
+def _magnitudes(bins: list[Bin], band: str | None, name: str) -> Grid:
     def bar(value: float, colour: str) -> Bar:
         return Bar(number(value, ".2f"), float(np.nan_to_num(value)), colour)
 
@@ -67,9 +81,9 @@ def _magnitudes(model: Trained, bins: list[dict[str, float]]) -> Grid:
         ]
         for each in bins
     ]
-    name = short(model.classes[model.target or 0])
+    name = short(name)
     return Grid(
-        [f"{model.recipe.brightness} (mag)", "Labelled rows", name, "Purity", "Completeness"],
+        [f"{band} (mag)", "Labelled rows", name, "Purity", "Completeness"],
         rows,
         f"Held-out purity and completeness of {name} against magnitude, where each row takes its "
         "most probable class. Judge a candidate by the range in which it lies.",

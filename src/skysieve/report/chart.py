@@ -42,10 +42,11 @@ def make_chart(
         caption = (
             "The chart merges the local projections of the prototypes, drawn as large outlines."
         )
+        caption += " They are one member of the blend." if model.method == "blend" else ""
     else:
         place, axis = _principal_components(crowd), "Principal component"
         centres, labels = np.empty((0, 2)), np.empty(0, dtype=np.intp)
-        caption = "This method has no prototypes, so the axes are principal components."
+        caption = "This model has no prototypes, so the axes are principal components."
     points, wash, names = place(X), place(crowd), (f"{axis} 1", f"{axis} 2")
     if (
         X.shape[1] == 1 or np.ptp(wash[:, 1]) < 1e-6

@@ -39,6 +39,8 @@ def score_section(model: Trained, evaluation: Evaluation | None, mock: bool) -> 
     if "radius" in evaluation.results and len(results) > 1:
         caption += " The method named radius is a baseline that knows only galactocentric radius."
     blocks.append(Grid(["", *evaluation.results], _score_rows(results), caption))
+    if model.threshold is not None and evaluation.first.thresholds is None:
+        blocks.append(Text(f"A threshold of {model.threshold:.3f} gave the best validation F1."))
     blocks += _pictures({each.method: each.held_out for each in results}, model.classes, mock)
     blocks += [_groups(results)] if evaluation.first.by_group else []
     return Section("Scores", blocks)

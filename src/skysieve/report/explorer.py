@@ -1,6 +1,7 @@
 """The part of a report that answers clicks: tables of sources, their chart and explanations."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,16 +16,16 @@ from skysieve.model.trained import Trained
 from skysieve.report.chart import Chart
 from skysieve.report.figures.style import BLUE, TARGET, class_colours
 from skysieve.report.page import Bar
-from skysieve.report.wording import number, short
+from skysieve.report.wording import BLANK, number, short, short_id
 from skysieve.tables.source import Chunk
 
 # Each explanation scores some hundreds of rows, so these set the time that a report takes.
 SCORED_ROWS = 300_000
 WIDTH_THAT_DOUBLES_COST = 40
-FEWEST_EXPLAINED, MOST_EXPLAINED = 8, 500
+FEWEST_EXPLAINED, MOST_EXPLAINED = 24, 500
 BLOCK = 32
-CLASSES_SHOWN, FEATURES_SHOWN = 5, 10
-LONGEST_ID = 120
+CLASSES_SHOWN, FEATURES_SHOWN = 5, 8
+_NUMBER = re.compile(rf"-?\d{{1,15}}(\.\d+)?|{BLANK}")
 
 
 class Push(NamedTuple):
@@ -43,7 +44,7 @@ class Card:
 
     @property
     def id(self) -> str:
-        return short(self.explanation.id, LONGEST_ID)
+        return short_id(self.explanation.id)
 
     @property
     def verdict(self) -> str:
@@ -89,7 +90,7 @@ class Listing:
 
     title: str
     caption: str
-    columns: dict[str, Sequence[str]]
+    columns: Mapping[str, Sequence[str]]
     cards: Sequence[int | None]
 
     @property
@@ -99,8 +100,8 @@ class Listing:
     @property
     def numeric(self) -> list[bool]:
         """Ids are never numbers here: as text, they stay exact."""
-        wordy = [any(cell[:1].isalpha() for cell in each) for each in self.columns.values()]
-        return [index > 0 and not each for index, each in enumerate(wordy)]
+        numbers = [all(map(_NUMBER.fullmatch, each)) for each in self.columns.values()]
+        return [False, *numbers[1:]]
 
 
 @dataclass(frozen=True)
@@ -112,12 +113,8 @@ class Explorer:
     caption: str
 
 
-def colours_of(model: Trained, target: int | None) -> list[str]:
-    return class_colours(model.classes, target)
-
-
 def legend_of(model: Trained, target: int | None) -> list[tuple[str, str]]:
-    return list(zip(map(short, model.classes), colours_of(model, target), strict=True))
+    return list(zip(map(short, model.classes), class_colours(model.classes, target), strict=True))
 
 
 def explainable(model: Trained) -> int:

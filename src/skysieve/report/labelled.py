@@ -6,23 +6,32 @@ import numpy as np
 
 from skysieve.core.arrays import Ints
 from skysieve.evaluation.results import Evaluation
-from skysieve.model.doubtful import REPEATS, doubtful
+from skysieve.model.doubtful import MOST_SUSPECTS, REPEATS, doubtful
 from skysieve.model.explanation import Explanation
 from skysieve.model.options import ScoringOptions
 from skysieve.model.scoring import Scoring
 from skysieve.model.trained import Trained
+from skysieve.report.audit import magnitude_bins
 from skysieve.report.chart import make_chart
 from skysieve.report.explorer import (
     Card,
     Explorer,
     Listing,
-    colours_of,
     explain_rows,
     explainable,
     legend_of,
 )
+from skysieve.report.figures.style import class_colours
 from skysieve.report.page import Section, Text
-from skysieve.report.wording import class_counts, number, short, with_spread, without_folders
+from skysieve.report.wording import (
+    class_counts,
+    number,
+    sampled,
+    short,
+    short_id,
+    with_spread,
+    without_folders,
+)
 
 CANDIDATES, DOUBTFUL = 100, 50
 CHART_ROWS = 2500
@@ -39,7 +48,9 @@ def verdict(model: Trained, evaluation: Evaluation | None) -> list[str]:
         lead = f"The model classed no held-out source as {short(model.classes[model.target])}."
     else:
         name = short(model.classes[model.target])
-        lead = f"On sources that it had not seen, the model finds {found} of the {name}, and "
+        lead = (
+            f"On sources that it had not seen, the model finds {found} of the {name} sources, and "
+        )
         lead += f"{purity} of those that it calls {name} are real."
     ranking = f"Its average precision is {with_spread(scores['average_precision'])}, by {protocol}"
     if model.target is not None:
@@ -50,13 +61,24 @@ def verdict(model: Trained, evaluation: Evaluation | None) -> list[str]:
         ranking += f"; a random ranking would have {share:.3f}"
     sentences = [
         lead,
-        f"It is {model.method}, trained on {sum(model.counts):,} labelled rows: "
+        f"The method is {model.method}, trained on {sum(model.counts):,} labelled rows: "
         f"{class_counts(model.classes, model.counts)}. {ranking}.",
     ]
     if others := list(evaluation.results.values())[1:] if evaluation else []:
         each = (f"{r.method} {with_spread(r.held_out.scores['average_precision'])}" for r in others)
         sentences[-1] += f" On the same rows: {', '.join(each)}."
-    return sentences
+    return [*sentences, _faint_end(model, evaluation)]
+
+
+def _faint_end(model: Trained, evaluation: Evaluation | None) -> str:
+    """Most candidates are faint, and there the overall scores can mislead."""
+    bins = magnitude_bins(model, model.target, evaluation.audit if evaluation else None)
+    if len(bins) < 2 or not np.isfinite([bins[-1]["purity"], bins[-1]["completeness"]]).all():
+        return ""
+    return (
+        f"Fainter than {model.recipe.brightness} = {bins[-1]['bright']:.1f}, purity is "
+        f"{bins[-1]['purity']:.0%} and completeness {bins[-1]['completeness']:.0%}."
+    )
 
 
 @dataclass(frozen=True)
@@ -76,10 +98,12 @@ class LabelledSources:
         sample, held = evaluation.first.sample, evaluation.first.held_out
         p, budget = held.probabilities, explainable(model)
         rank = p.max(axis=1) if model.target is None else p[:, model.target]
-        best = np.argsort(-rank, kind="stable")[: min(CANDIDATES, budget // 3)]
+        best = np.argsort(-rank, kind="stable")[:CANDIDATES]
         doubted = doubtful(sample.rows, held, model.seed)
         crowd = np.random.default_rng(model.seed).permutation(len(p))[:CHART_ROWS]
-        wanted = np.r_[best, doubted[: min(DOUBTFUL, budget // 4)], crowd].tolist()
+        wanted = np.r_[
+            best[: budget * 2 // 5], doubted[: min(DOUBTFUL, budget // 4)], crowd
+        ].tolist()
         entries = list(dict.fromkeys(wanted))[:budget]
         ratio = np.ones(len(model.classes))
         scoring = Scoring(model, ScoringOptions.of(), sample.binding, model.target, ratio, ())
@@ -95,20 +119,18 @@ class LabelledSources:
     def section(self) -> Section:
         model, first = self.model, self.evaluation.first
         held, X = first.held_out, first.sample.rows.X
-        entries, colours = list(self.explanations), colours_of(model, model.target)
+        entries, colours = list(self.explanations), class_colours(model.classes, model.target)
         cards = [Card(each, colours, self._remark(at)) for at, each in self.explanations.items()]
         points, crowd = ((X[held.rows[at]], held.y[at]) for at in (entries, self.crowd))
-        caption = f"Colours are the labels. The {len(entries):,} points are "
-        if len(entries) == len(held.y):
-            caption += "all the held-out sources."
-        else:
+        caption = "Colours are the labels."
+        if len(entries) < len(held.y):
             caption += (
-                f"the sources in the tables and a random sample, of {len(held.y):,} held out; the "
-                f"shading shows where {len(self.crowd):,} of those lie."
+                f" The {len(entries):,} points are sources from the tables and a random sample; "
+                f"the shading is of {sampled(len(self.crowd), len(held.y))}."
             )
         seen = "never saw these test rows"
         if first.sample.labelled is self.evaluation.training.labelled:
-            seen = "was fitted to every labelled row, and so is surer of them than it should be"
+            seen = "was fitted to every labelled row, and so may be too sure of them"
         intro = (
             "Click a point or a row to see why. The tables give held-out probabilities, from fits "
             f"that never saw the source. An explanation is of the final model, which {seen}."
@@ -127,8 +149,8 @@ class LabelledSources:
         best = self._listing(
             "Best candidates", f"{caption}{about}.", self.best, heading, about_codes
         )
-        shown = self.doubted[: min(DOUBTFUL, explainable(model) // 4)]
-        caption = (
+        shown = self.doubted[:DOUBTFUL]
+        caption = "At least " * bool((held.predicted != held.y).sum() > MOST_SUSPECTS) + (
             f"{len(self.doubted):,} labelled sources were classed wrongly when held out, and again "
             f"by a different learner in each of {REPEATS} other splits"
             + (f"; these are the worst {len(shown)}" if len(shown) < len(self.doubted) else "")
@@ -139,11 +161,10 @@ class LabelledSources:
 
     def _listing(self, title: str, caption: str, at: Ints, heading: str, codes: Ints) -> Listing:
         sample, held = self.evaluation.first.sample, self.evaluation.first.held_out
-        names, entries = [short(name) for name in self.model.classes], list(self.explanations)
+        names = [short(name) for name in self.model.classes]
+        cards = {entry: index for index, entry in enumerate(self.explanations)}
         columns = {
-            short(sample.binding.roles.id or "Source"): [
-                Card(self.explanations[entry], ()).id for entry in at
-            ],
+            short(sample.binding.roles.id or "Source"): [*map(short_id, sample.ids(held.rows[at]))],
             heading: [number(p) for p in held.probabilities[at, codes[at]]],
             "Label": [names[code] for code in held.y[at]],
             "Held-out class": [names[code] for code in held.predicted[at]],
@@ -151,7 +172,10 @@ class LabelledSources:
         if band := self.model.recipe.brightness:
             magnitudes = sample.brightness[held.rows[at]]
             columns[f"{band} (mag)"] = [number(value, ".2f") for value in magnitudes]
-        return Listing(title, caption, columns, [entries.index(entry) for entry in at])
+        if (groups := sample.labelled.groups) is not None:
+            known = sample.labelled.group_names
+            columns["Group"] = [short(known[code]) for code in groups[held.rows[at]]]
+        return Listing(title, caption, columns, [cards.get(entry) for entry in at])
 
     def _remark(self, entry: int) -> str:
         held, classes = self.evaluation.first.held_out, self.model.classes

@@ -77,5 +77,6 @@ def _cuts(
         lines,
         f"The published cuts for accreted stars beside the model, for {rows}. They are read as in "
         "the analysis of Sante et al. (2024). A row that lacks a value which a cut needs is "
-        "undecided, and not selected.",
+        "undecided, and not selected."
+        + ("" if truth else " No count here is a measure of the accreted fraction."),
     )

@@ -12,11 +12,20 @@ from skysieve.model.prediction import Prediction
 from skysieve.model.tally import Tally
 from skysieve.model.trained import Trained
 from skysieve.report.audit import audit_section, audit_sentence, findings_of
-from skysieve.report.explorer import Card, colours_of
-from skysieve.report.page import Grid, Items, Section, Text, write_page
+from skysieve.report.explorer import Card
+from skysieve.report.figures.style import class_colours
+from skysieve.report.page import Items, Section, Text, write_page
 from skysieve.report.relevance import feature_section, mean_effects
 from skysieve.report.scored import ScoredSources
-from skysieve.report.wording import banner, listed, number, short, with_spread, without_folders
+from skysieve.report.single import every_feature, from_prototypes
+from skysieve.report.wording import (
+    banner,
+    listed,
+    sampled,
+    short,
+    with_spread,
+    without_folders,
+)
 
 if TYPE_CHECKING:
     from skysieve.evaluation.results import Evaluation
@@ -32,25 +41,27 @@ def write_training_report(path: PathLike, model: Trained, evaluation: "Evaluatio
 
     mock = evaluation.first.sample.labelled.mock if evaluation else ""
     scores = score_section(model, evaluation, bool(model.mock or mock))
-    title = "Telling the classes apart"
+    heading = "Telling the classes apart"
     if model.target is not None:
-        title = f"Finding {short(model.classes[model.target])}"
+        heading = f"Finding {short(model.classes[model.target])}"
     sentences, audit = verdict(model, evaluation), evaluation.audit if evaluation else None
     if evaluation is None:
         absent = Text("A saved model holds no labelled sources; train with --report to see them.")
-        sections = [scores, feature_section(model, []), Section("Sources", [absent])]
+        sections = [scores, feature_section(model, model.target, []), Section("Sources", [absent])]
     else:
         sources, training = LabelledSources.of(model, evaluation), evaluation.training
-        features = feature_section(model, sources.typical, training.choice.left, evaluation.notes)
+        features = feature_section(
+            model, model.target, sources.typical, training.choice.left, evaluation.notes
+        )
         sections = [sources.section(), scores, *_labelled_orbits(model, evaluation), features]
         if files := [n for n in training.labelled.input_names if n != "the table"]:
-            title += f" in {listed((PurePath(name).name for name in files), 3)}"
-        sentences.append(_leaning(model, sources.typical))
+            heading += f" in {listed((PurePath(name).name for name in files), 3)}"
+        sentences[-1] = f"{sentences[-1]} {_leaning(model, sources.typical)}".strip()
     write_page(
         path,
-        title=title,
+        title=heading,
         verdict=[*filter(None, sentences), audit_sentence(findings_of(model, audit))],
-        sections=[*sections, audit_section(model, audit)],
+        sections=[*sections, audit_section(model, model.target, audit)],
         banner=banner(model, mock),
     )
 
@@ -61,37 +72,45 @@ def write_prediction_report(
     scoring, model = prediction.scoring, prediction.scoring.model
     counts, shares, *notes = map(without_folders, tally.lines(scoring, prediction.shares))
     selection = prediction.selection.lines if prediction.selection else ()
+    verdict = (
+        [selection[0], " ".join(selection[1:]), f"{counts} {shares}"]
+        if selection
+        else [counts, shares]
+    )
     sections = [Section("Flags and notes", [Items(notes or ["No row is flagged."])])]
     typical: list[Explanation] = []
     if tally.rows:
         sources = ScoredSources.of(scoring, glimpse)
         typical = sources.typical
         sections = [sources.section(tally.rows), *_scored_maps(sources, tally.rows), *sections]
-    what = (
-        "Classes"
-        if scoring.target is None
-        else f"{short(model.classes[scoring.target])} candidates"
-    )
+    what = "classes"
+    if scoring.target is not None:
+        what = f"{short(model.classes[scoring.target])} candidates"
     write_page(
         path,
-        title=f"{what} in {PurePath(table_name).name}",
-        verdict=[*selection, counts, shares, _record(model)],
-        sections=[*sections, feature_section(model, typical), audit_section(model)],
+        title=f"Scoring {PurePath(table_name).name}: {what}",
+        verdict=[*filter(None, verdict), _record(model)],
+        sections=[
+            *sections,
+            feature_section(model, scoring.target, typical),
+            audit_section(model, scoring.target),
+        ],
         banner=banner(model),
     )
 
 
 def write_explanation_report(path: PathLike, model: Trained, explanation: Explanation) -> None:
-    card = Card(explanation, colours_of(model, model.target))
+    about = model.classes.index(explanation.about)
+    card = Card(explanation, class_colours(model.classes, about))
     lead, *reasons = explanation.lines()[:4]
     write_page(
         path,
         title=f"Why {card.id} is classed as {card.verdict}",
         verdict=[lead, " ".join(reasons), _record(model)],
         sections=[
-            Section("Explanation", [card]),
-            Section("Every feature", _every_feature(explanation)),
-            audit_section(model),
+            Section("Explanation", [card, *from_prototypes(model, card)]),
+            Section("Every feature", [every_feature(explanation)]),
+            audit_section(model, about),
         ],
         banner=banner(model),
     )
@@ -102,7 +121,7 @@ def _leaning(model: Trained, typical: list[Explanation]) -> str:
     if effects is None or len(effects) <= LEADING_FEATURES:
         return ""
     leading = (model.recipe.names[j] for j in np.argsort(-effects)[:LEADING_FEATURES])
-    return f"It leans most on {listed(leading)}."
+    return f"The model leans most on {listed(leading)}."
 
 
 def _record(model: Trained) -> str:
@@ -128,7 +147,7 @@ def _labelled_orbits(model: Trained, evaluation: "Evaluation") -> list[Section]:
         name=model.classes[model.target],
         p=held.probabilities[some, model.target],
         chosen=held.predicted[some] == model.target,
-        rows=f"{_sampled(len(some), len(held.y))}, with held-out probabilities",
+        rows=f"{sampled(len(some), len(held.y))}, each as held out",
         mock=bool(model.mock or sample.labelled.mock),
         truth=(held.y[some] == model.target, held.weight[some]),
     )
@@ -137,7 +156,7 @@ def _labelled_orbits(model: Trained, evaluation: "Evaluation") -> list[Section]:
 
 def _scored_maps(sources: ScoredSources, rows: int) -> list[Section]:
     sample, scoring = sources.sample, sources.sample.scoring
-    model, described, sections = scoring.model, _sampled(len(sample.table), rows), []
+    model, described, sections = scoring.model, sampled(len(sample.table), rows), []
     if model.recipe.is_origin and scoring.target is not None:
         from skysieve.report.orbits import orbit_section
 
@@ -151,24 +170,4 @@ def _scored_maps(sources: ScoredSources, rows: int) -> list[Section]:
             mock=bool(model.mock),
         )
         sections.append(section)
-    return sections
-
-
-def _sampled(shown: int, rows: int) -> str:
-    return f"all {rows:,} rows" if shown == rows else f"a random {shown:,} of the {rows:,} rows"
-
-
-def _every_feature(explanation: Explanation) -> list[object]:
-    near = explanation.prototypes[:5]
-    rows = [
-        [
-            short(explanation.features[j]),
-            short(explanation.units[j]),
-            number(explanation.contributions[j], "+.3f"),
-            *(number(each.values[j], ".4g") for each in (explanation, *near)),
-        ]
-        for j in np.argsort(-np.abs(explanation.contributions), kind="stable")
-    ]
-    header = ["Feature", "Unit", "Contribution", "This source"]
-    caption = f"Contributions are to the probability of {short(explanation.about)}."
-    return [Grid([*header, *(f"{short(each.label)} prototype" for each in near)], rows, caption)]
+    return [*sections, sources.sky_section(rows)]

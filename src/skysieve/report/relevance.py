@@ -7,11 +7,13 @@ import numpy as np
 from skysieve.core.arrays import Floats
 from skysieve.model.explanation import Explanation, prototypes_of
 from skysieve.model.trained import Trained
-from skysieve.report.explorer import colours_of
-from skysieve.report.page import Bar, Grid, Items, Section, Text
+from skysieve.report.figures.style import GREY, class_colours
+from skysieve.report.page import Bar, Grid, Items, Section
 from skysieve.report.wording import listed, number, short, without_folders
 
 MOST_NAMES = 60
+MOST_CLASS_COLUMNS = 4
+LEADING = 4
 
 
 def mean_effects(explanations: Sequence[Explanation]) -> Floats | None:
@@ -22,55 +24,66 @@ def mean_effects(explanations: Sequence[Explanation]) -> Floats | None:
 
 def feature_section(
     model: Trained,
+    target: int | None,
     typical: Sequence[Explanation],
     left: Mapping[str, str] | None = None,
     notes: Sequence[str] = (),
 ) -> Section:
     """`typical` explains sources that were picked without regard to their probabilities."""
-    names, effects = model.recipe.names, mean_effects(typical)
-    columns = {"Feature": [*map(short, names)], "Unit": [*map(short, model.recipe.units)]}
-    bars, captions, order = {}, [], np.arange(len(names))
-    if effects is not None:
+    names, units = ([*map(short, each)] for each in (model.recipe.names, model.recipe.units))
+    columns: list[tuple[str, Sequence[object]]] = [("Feature", names), ("Unit", units)]
+    order, caption, by_class = np.arange(len(names)), "", []
+    if (effects := mean_effects(typical)) is not None:
         order = np.argsort(-effects, kind="stable")
-        bars["Mean effect"] = _bars(effects, effects.max(), "#55626f")
-        abouts = {each.about for each in typical}
-        about = short(abouts.pop()) if len(abouts) == 1 else "a source's own class"
-        captions.append(
+        columns.append(("Mean effect", _bars(effects, effects.max(), GREY)))
+        about = "a source's own class" if target is None else short(model.classes[target])
+        caption = (
             f"Mean effect is how far a feature moves the probability of {about}, either way: the "
-            f"mean size of its Shapley contribution over {len(typical):,} sources."
+            f"mean size of its Shapley contribution over {len(typical):,} sources. "
         )
-    if view := prototypes_of(model):
-        prototypes = view.prototypes
-        relevances = [
-            prototypes.relevances[:, prototypes.labels == code, : len(names)].mean(axis=(0, 1))
-            for code in range(len(model.classes))
-        ]
-        each = zip(model.classes, relevances, colours_of(model, model.target), strict=True)
-        bars |= {f"Relevance for {n}": _bars(own, np.max(relevances), c) for n, own, c in each}
-        captions.append(
-            "Relevance is a feature's share in the distance to a class's prototypes"
-            + ("; the rest goes to which values are blank." if _marks_gaps(relevances) else ".")
-        )
-        if model.method == "blend":
-            captions.append("It describes only the prototypes, one member of the blend.")
-    rows = [[column[j] for column in (*columns.values(), *bars.values())] for j in order]
-    blocks: list[object] = [Grid([*columns, *map(short, bars)], rows, " ".join(captions))]
-    if left:
-        by_reason: dict[str, list[str]] = {}
-        for name, reason in left.items():
-            by_reason.setdefault(reason, []).append(name)
-        unused = [[listed(group, MOST_NAMES), reason] for reason, group in by_reason.items()]
-        blocks.append(Grid(["Columns left out", "Why"], unused))
-    blocks += [Items([*map(without_folders, notes)])] if notes else []
-    return Section("Features", [Text(f"The model uses {_count(len(names))}."), *blocks])
+    if (relevances := _relevances(model)) is not None:
+        classes, colours = [*map(short, model.classes)], class_colours(model.classes, target)
+        bars = [_bars(own, relevances.max(), c) for own, c in zip(relevances, colours, strict=True)]
+        if len(classes) <= MOST_CLASS_COLUMNS:
+            columns += zip((f"Relevance for {name}" for name in classes), bars, strict=True)
+            caption += _relevance_caption(model, relevances)
+        else:
+            leading = np.argsort(-relevances, axis=1, kind="stable")[:, :LEADING]
+            rows = [
+                [name, ", ".join(f"{names[j]} ({own[j]})" for j in first)]
+                for name, own, first in zip(classes, bars, leading, strict=True)
+            ]
+            header = ["Class", "Most relevant features"]
+            by_class = [Grid(header, rows, _relevance_caption(model, relevances))]
+    cells = [[column[j] for _, column in columns] for j in order.tolist()]
+    used = Grid([heading for heading, _ in columns], cells, caption.strip())
+    remarks = [Items([*map(without_folders, notes)])] if notes else []
+    return Section("Features", [used, *by_class, *([_left_out(left)] if left else []), *remarks])
 
 
-def _count(features: int) -> str:
-    return "one feature" if features == 1 else f"{features} features"
+def _relevances(model: Trained) -> Floats | None:
+    """(classes, features), averaged over an ensemble's members and each class's prototypes."""
+    if (view := prototypes_of(model)) is None:
+        return None
+    labels, each = view.prototypes.labels, view.prototypes.relevances.mean(axis=0)
+    means = np.array([each[labels == code].mean(axis=0) for code in range(len(model.classes))])
+    return means[:, : len(model.recipe.names)]
 
 
-def _marks_gaps(relevances: Sequence[Floats]) -> bool:
-    return bool(np.sum(relevances, axis=1).min() < 0.99)
+def _relevance_caption(model: Trained, relevances: Floats) -> str:
+    gaps = "; the rest goes to which values are blank" * bool(relevances.sum(axis=1).min() < 0.99)
+    blend = " It describes only the prototypes, one member of the blend." * (
+        model.method == "blend"
+    )
+    return f"Relevance is a feature's share in the distance to a class's prototypes{gaps}.{blend}"
+
+
+def _left_out(left: Mapping[str, str]) -> Grid:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in left.items():
+        by_reason.setdefault(reason, []).append(name)
+    rows = [[listed(names, MOST_NAMES), reason] for reason, names in by_reason.items()]
+    return Grid(["Columns left out", "Why"], rows)
 
 
 def _bars(values: Floats, longest: float, colour: str) -> list[Bar]:

@@ -15,14 +15,15 @@ from skysieve.report.explorer import (
     Card,
     Explorer,
     Listing,
-    colours_of,
     explain_rows,
     explainable,
     legend_of,
     score,
 )
-from skysieve.report.page import Section, Text
-from skysieve.report.wording import number, short
+from skysieve.report.figures.planes import sky_map
+from skysieve.report.figures.style import class_colours, mark_mock, new_figure
+from skysieve.report.page import Picture, Section, Text
+from skysieve.report.wording import number, sampled, short, short_id
 from skysieve.tables.columns import texts
 from skysieve.tables.roles.values import has_sky_position, sky_position
 
@@ -100,7 +101,7 @@ class ScoredSources:
         """`rows` is the length of the whole table."""
         best, sample, count = self.best, self.sample, len(self.candidates)
         model, target = best.scoring.model, best.scoring.target
-        colours = colours_of(model, target)
+        colours = class_colours(model.classes, target)
         cards = [Card(each, colours) for each in (*self.candidates, *self.explained_others)]
         X, codes = sample.scored.measured.X, sample.codes
         chart = make_chart(
@@ -110,16 +111,33 @@ class ScoredSources:
             X[:CHART_ROWS],
             codes[:CHART_ROWS],
         )
-        caption = f"Colours are the predicted classes. The {len(cards):,} points are "
-        if len(cards) == rows:
-            caption += "all the rows."
-        else:
+        caption = "Colours are the predicted classes."
+        if len(cards) < rows:
             caption += (
-                f"the best candidates and a random sample, of {rows:,} rows; the shading shows "
-                f"where {len(X[:CHART_ROWS]):,} of those lie."
+                f" The {len(cards):,} points are the best candidates and a random sample; the "
+                f"shading is of {sampled(len(X[:CHART_ROWS]), rows)}."
             )
         explorer = Explorer(cards, [self._listing(rows)], chart, legend_of(model, target), caption)
         return Section("Candidates", [Text("Click a point or a row to see why."), explorer])
+
+    def sky_section(self, rows: int) -> Section:
+        best, sample, scoring = self.best, self.sample, self.best.scoring
+        everywhere, places, classes = sample.sky, best.sky, scoring.model.classes
+        if everywhere is None or places is None or not np.isfinite(everywhere).all(axis=0).any():
+            return Section("Sky", [])
+        listed = np.flatnonzero(best.table["sieve_selected"] if scoring.options.selects else [])
+        ringed = np.array(places)[:, listed]
+        ra, dec = np.c_[everywhere, ringed]
+        figure, ax = new_figure(size=(8.5, 5.2))
+        sky_map(ax, ra, dec, np.r_[sample.codes, best.codes[listed]], classes, scoring.target)
+        caption = f"The predicted classes of {sampled(len(sample.table), rows)}."
+        if len(listed):
+            start = min(ax.get_xlim())  # the map may run past 360°
+            ax.plot(start + (ringed[0] - start) % 360, ringed[1], "ko", ms=8, mfc="none", mew=0.8)
+            caption += f" The {len(listed)} selected candidates of the table above are ringed."
+        if scoring.model.mock:
+            mark_mock(figure)
+        return Section("Sky", [Picture(figure, caption)])
 
     def _listing(self, rows: int) -> Listing:
         best, count = self.best, len(self.candidates)
@@ -127,7 +145,7 @@ class ScoredSources:
         model, names = scoring.model, [short(name) for name in scoring.model.classes]
         about = "their own class" if scoring.target is None else names[scoring.target]
         columns = {
-            short(scoring.binding.roles.id or "Source"): [short(name, 120) for name in best.ids],
+            short(scoring.binding.roles.id or "Source"): [*map(short_id, best.ids)],
             "Probability" if scoring.target is None else f"p({about})": [*map(number, best.p)],
         }
         if scoring.options.intervals and scoring.target is not None:
@@ -143,10 +161,11 @@ class ScoredSources:
             columns["RA (°)"], columns["Dec (°)"] = ([number(v, ".5f") for v in c] for c in sky)
         columns["Flags"] = [str(flags) for flags in best.scored.flags]
         raised = np.bitwise_or.reduce(best.scored.flags)
-        caption = f"The best {len(table):,} of {rows:,} rows, by the probability of {about}"
+        caption = (
+            "All the rows" if len(table) == rows else f"The best {len(table)} of {rows:,} rows"
+        )
+        caption += f", by the probability of {about}"
         caption += ", with the selected first." if scoring.options.selects else "."
-        if count < len(table):
-            caption += f" The first {count} open here; for any other, use skysieve explain."
         if meanings := [f"{int(flag)}, {text}" for flag, text in MEANINGS.items() if raised & flag]:
             caption += f" Flags add up: {'; '.join(meanings)}."
         cards = [row if row < count else None for row in range(len(table))]

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from skysieve.model.trained import Trained
 
 BLANK = "–"
-# From the root to the last separator. A folder's name may hold spaces, but does not end in one.
-_FOLDERS = re.compile(r"(?<![^\s(])(?:[A-Za-z]:[/\\]|/|\\\\)(?:[^/\\:]*[^/\\:\s][/\\])+")
+# From the root to the last separator. Words after a file's extension are no part of its path.
+_FOLDER = r"[^/\\:\s]+|[^/\\:\s.,][^/\\:.,]* [^/\\:\s]+"
+_FOLDERS = re.compile(rf"(?<![^\s(])(?:[A-Za-z]:[/\\]|/|\\\\)(?:(?:{_FOLDER})[/\\])+")
 
 
 def number(value: float, form: str = ".3f") -> str:
@@ -25,6 +26,10 @@ def short(text: str, most: int = 64) -> str:
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
 
 
+def short_id(text: str) -> str:
+    return short(text, 120)
+
+
 def listed(names: Iterable[str], most: int = 12) -> str:
     names = [short(name) for name in names]
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" * (len(names) > most))
@@ -35,6 +40,10 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text)
 
 
+def sampled(shown: int, rows: int) -> str:
+    return f"all {rows:,} rows" if shown == rows else f"a random {shown:,} of the {rows:,} rows"
+
+
 def class_counts(classes: Iterable[str], counts: Iterable[int]) -> str:
     return listed(f"{count:,} {name}" for name, count in zip(classes, counts, strict=True))
 
@@ -42,7 +51,7 @@ def class_counts(classes: Iterable[str], counts: Iterable[int]) -> str:
 def banner(model: Trained, mock: str = "") -> str:
     """`mock` is that of any other table than the model's own."""
     mock = model.mock or mock
-    notices = [f"Mock data ({mock}): nothing here describes the real sky."] if mock else []
+    notices = [f"Mock data ({mock}): these results say nothing about the real sky."] if mock else []
     if model.proxy:
         notices.append(
             f"The labels are a proxy: {model.proxy.rstrip('.')}. Scores measure agreement with "

@@ -2,7 +2,7 @@
 // Every text is already in the page, escaped. This only moves elements about.
 const cards = document.querySelectorAll(".explorer template");
 
-function open(index) {
+function show(index) {
   const panel = document.getElementById("explanation");
   panel.replaceChildren(cards[index].content.cloneNode(true));
   for (const row of document.querySelectorAll("tr[data-card]")) {
@@ -18,7 +18,7 @@ function open(index) {
 
 function choose(event) {
   const source = event.target.closest("[data-card]");
-  if (source && (event.type === "click" || event.key === "Enter")) open(source.dataset.card);
+  if (source && (event.type === "click" || event.key === "Enter")) show(source.dataset.card);
 }
 
 // Runs of digits compare as numbers of any length, so that ids never pass through a float.
@@ -56,5 +56,5 @@ for (const listing of document.querySelectorAll(".listing:has(table)")) {
 }
 if (cards.length) {
   for (const type of ["click", "keydown"]) document.addEventListener(type, choose);
-  open("0");
+  show("0");
 }
