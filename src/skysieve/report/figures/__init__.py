@@ -7,6 +7,9 @@ from typing import Any
 _HOMES = {
     "features": ("deviations", "explanation", "importances", "relevances"),
     "origin": ("abundance_plane", "energy_momentum", "toomre"),
+    "origin_errors": ("mistakes",),
+    "origin_maps": ("progenitor_map", "umap_map"),
+    "origin_scores": ("galaxy_matrix", "ranked_bars"),
     "planes": ("chart", "pairs", "pca", "plane", "sky_map"),
     "prototypes": (
         "matrix_eigenvalues",
