@@ -1,8 +1,10 @@
 """From a matrix of features to calibrated probabilities, whichever values a row lacks."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from skysieve.core.arrays import Bools, Floats, Ints
+from skysieve.core.arrays import Array, Bools, Floats, Ints
 from skysieve.core.stored import require, stored
 from skysieve.scorers.base import Scorer
 from skysieve.scorers.cuts import Cut
@@ -12,9 +14,13 @@ BLOCK_ROWS = 8192  # few enough that a block's temporaries stay in cache
 FAMILIAR_GAPS = 10
 
 
-def evidence_of(scorer: Scorer, X: Floats) -> Floats:
+def in_blocks(function: Callable[[Floats], Array], X: Floats) -> Array:
     blocks = range(0, max(len(X), 1), BLOCK_ROWS)
-    return np.concatenate([scorer.evidence(X[start : start + BLOCK_ROWS]) for start in blocks])
+    return np.concatenate([function(X[start : start + BLOCK_ROWS]) for start in blocks])
+
+
+def evidence_of(scorer: Scorer, X: Floats) -> Floats:
+    return in_blocks(scorer.evidence, X)
 
 
 @stored("head")
@@ -25,11 +31,7 @@ class Head:
     calibration: Calibration
 
     def probabilities(self, X: Floats) -> Floats:
-        p = np.empty((len(X), len(self.calibration.bias)))
-        for start in range(0, len(X), BLOCK_ROWS):
-            block = slice(start, start + BLOCK_ROWS)
-            p[block] = self.calibration.apply(self.scorer.evidence(X[block]))
-        return p
+        return in_blocks(lambda block: self.calibration.apply(self.scorer.evidence(block)), X)
 
 
 @stored("gap-habits")
@@ -55,7 +57,7 @@ class GapHabits:
         unobserved = gaps.copy()
         for feature, companions in zip(self.familiar, self.companions, strict=True):
             unobserved[:, feature] &= ~gaps[:, companions].all(axis=1)
-        return unobserved if declared is None else unobserved | declared
+        return unobserved | declared if declared is not None and declared.any() else unobserved
 
 
 def with_telling_gaps(X: Floats, unobserved: Bools, marked: Ints) -> Floats:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ def notes_of(column: Any) -> Notes:
     return {key: str(note) for key, note in notes.items() if note is not None and str(note)}
 
 
+@lru_cache(1024)
 def parse_unit(text: str) -> Any:
     """A unit in any of astronomy's spellings; one that none knows is kept as it is written."""
     if not text.strip("- "):

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from astropy.table.meta import get_yaml_from_table
 
 from skysieve.tables.arrow import field_notes, from_arrow
+from skysieve.tables.formats import astropy_notes
 from skysieve.tables.formats.parquet import YAML_KEY
 from skysieve.tables.tidying import PROVENANCE
 
@@ -19,7 +19,7 @@ def write_parquet(path: Path, tables: Iterable[pa.Table], meta: dict[str, str]) 
     schema = first.schema
     metadata = {PROVENANCE.encode(): json.dumps(meta)}
     if any(map(field_notes, schema)):
-        metadata[YAML_KEY] = "\n".join(get_yaml_from_table(from_arrow(first.slice(0, 0))))
+        metadata[YAML_KEY] = astropy_notes.dump(from_arrow(first.slice(0, 0)))
     # Dictionaries and compression cost floats and ids most of the time, and save them little.
     dense = {each.name for each in schema if pa.types.is_floating(each.type)}
     wide = {each.name for each in schema if each.type in (pa.int64(), pa.uint64())}

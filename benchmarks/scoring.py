@@ -1,0 +1,172 @@
+"""`skysieve predict` from Parquet to Parquet, beside pandas scripts and a plain copy of the file.
+
+Whole processes, start-up included, on every core. The rows are a million of the Fornax mock,
+repeated under new ids, in 22 columns. They have no gaps unless `--gaps` is given. Then about half
+lack a band that training always had: skysieve sends those to its gap model, a blend, whatever the
+method, while the scripts only fill them in. The scripts are in `scoring_peers.py`.
+"""
+
+import argparse
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import scoring_peers
+
+METHODS = ("lgmlvq", "mlp", "forest", "blend")
+DISTINCT_ROWS = 1_000_000
+# Forked from this small process, so that the peak is the command's own and not its parent's.
+MEASURER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.1f} ({self.cpu_seconds:.1f})"
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
+
+
+def measure(output, *arguments):
+    """Run Python with these arguments, and delete the `output` that it writes."""
+    os.sync()
+    command = [sys.executable, "-c", MEASURER, sys.executable, *map(str, arguments)]
+    seconds, cpu_seconds, peak = map(float, subprocess.check_output(command).split())
+    output.unlink()
+    return Cost(seconds, cpu_seconds, peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024))
+
+
+def write_survey(path, rows, gaps):
+    from skysieve.simulations.fornax import mock_fornax
+    from skysieve.tables.arrow import to_arrow
+
+    block = to_arrow(mock_fornax(min(rows, DISTINCT_ROWS), 1, survey=gaps))
+    with pq.ParquetWriter(path, block.schema, use_dictionary=block.column_names[-1:]) as writer:
+        for start in range(0, rows, len(block)):
+            writer.write_table(block.set_column(0, "id", pa.array(np.arange(len(block)) + start)))
+
+
+def fit_peer(method, labelled):
+    """The same kind and size of model as skysieve's."""
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.neural_network import MLPClassifier
+
+    from skysieve.learners import LGMLVQ
+
+    X = scoring_peers.features(labelled.to_pandas())
+    classes, y = np.unique(labelled["label"], return_inverse=True)
+    model = {"classes": classes.tolist(), "mean": X.mean(axis=0), "spread": X.std(axis=0)}
+    Z = scoring_peers.scaled(X, model)
+    if method == "forest":
+        return model | {"estimator": RandomForestClassifier(100, random_state=0).fit(X, y)}
+    if method == "mlp":
+        network = MLPClassifier((100,), early_stopping=True, random_state=0)
+        return model | {"estimator": network.fit(Z, y)}
+    fitted = LGMLVQ().fit(Z, y).scorer_
+    arrays = {"omegas": fitted.omegas[0], "prototypes": fitted.positions[0]}
+    return model | {name: values.astype(np.float32) for name, values in arrays.items()}
+
+
+class Bench:
+    def __init__(self, folder):
+        from skysieve.simulations.fornax import mock_fornax
+
+        self.folder, self.labelled = folder, mock_fornax()
+        self.survey, self.output = folder / "survey.parquet", folder / "out.parquet"
+
+    def ours(self, method):
+        import skysieve
+
+        path = self.folder / f"{method}.sieve"
+        if not path.exists():  # training also compiles the kernels
+            skysieve.train(self.labelled, "label", method=method).save(path)
+        command = ("-m", "skysieve", "predict", path, self.survey, "-o", self.output)
+        return measure(self.output, *command)
+
+    def peer(self, kind, writing):
+        path = self.folder / f"{kind}.pickle"
+        if kind != "copy" and not path.exists():
+            path.write_bytes(pickle.dumps(fit_peer(kind, self.labelled)))
+        files = (self.survey, self.output)
+        return measure(self.output, scoring_peers.__file__, kind, *files, writing, path)
+
+
+def compare(bench, rows, gaps):
+    write_survey(bench.survey, rows, gaps)
+    peers = {
+        kind: [bench.peer(kind, writing) for writing in ("default", "tuned")]
+        for kind in ("copy", *METHODS[:3])
+    }
+    print(f"Seconds (CPU seconds) for {rows:,} mock rows, with{'' if gaps else 'out'} gaps.\n")
+    print("| Method | skysieve | Peak GB | Script | Script, tuned writer | Target | Against each |")
+    print("|---|---|---|---|---|---|---|")
+    print("| Copy through pyarrow | | | {} | {} | | |".format(*peers["copy"]), flush=True)
+    for method in METHODS:
+        ours, scripts = bench.ours(method), peers.get(method, peers["forest"])
+        most = 1.5 if method == "blend" else 0.5
+        ratios = [ours.seconds / script.seconds for script in scripts]
+        print(
+            f"| {method} | {ours} | {ours.gigabytes:.2f} | {scripts[0]} | {scripts[1]} "
+            f"| ≤ {most} of the {'forest ' * (method == 'blend')}script's time "
+            f"| {'; '.join(f'{ratio:.2f}, {verdict(ratio <= most)}' for ratio in ratios)} |",
+            flush=True,
+        )
+
+
+def scale_up(bench, rows, gaps, method):
+    print(f"| Mock rows, {method} | Seconds (CPU) | Times the first (≤ 12) | Peak GB (≤ 1.5) |")
+    print("|---|---|---|---|")
+    first = None
+    for count in (rows, 10 * rows):
+        write_survey(bench.survey, count, gaps)
+        cost = bench.ours(method)
+        first = first or cost
+        ratio = cost.seconds / first.seconds
+        print(
+            f"| {count:,} | {cost} | {ratio:.1f}, {verdict(ratio <= 12)} "
+            f"| {cost.gigabytes:.2f}, {verdict(cost.gigabytes <= 1.5)} |",
+            flush=True,
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a million rows in place of ten")
+    parser.add_argument("--gaps", action="store_true", help="the deeper survey, which has gaps")
+    parser.add_argument(
+        "--huge",
+        nargs="?",
+        const="blend",
+        choices=METHODS,
+        help="instead, ten times the rows with one method; needs 40 GB in the temporary folder",
+    )
+    options = parser.parse_args()
+    rows = DISTINCT_ROWS if options.quick else 10 * DISTINCT_ROWS
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder))
+        if options.huge:
+            scale_up(bench, rows, options.gaps, options.huge)
+        else:
+            compare(bench, rows, options.gaps)
+
+
+if __name__ == "__main__":
+    main()
