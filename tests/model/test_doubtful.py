@@ -35,6 +35,12 @@ def test_a_label_that_the_model_got_right_is_not_doubted():
     assert not len(found(X, y, y))
 
 
+def test_a_source_with_no_measurements_is_not_doubted():
+    X, y = clouds(300)
+    X[:2] = np.nan  # one of each class, so that any fit gets one wrong
+    assert not len(found(X, y, np.r_[1, 0, y[2:]]))
+
+
 def test_rows_outside_the_learning_sample_are_still_tried():
     X, truth = clouds(10 * LEARNING_ROWS)
     y, swapped = truth.copy(), np.arange(0, len(truth), 801)

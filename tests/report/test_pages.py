@@ -166,6 +166,5 @@ def test_origin_reports_set_the_cuts_beside_the_model(tmp_path):
 def test_proxy_labels_get_a_banner(data, tmp_path):
     path = data / "origin" / "eccentric_giants" / "Apogee_data_filtered_1612.fits"
     skysieve.train(path, chemical_labels="al-fe", method="glvq").report(tmp_path / "report.html")
-    assert 'class="banner" role="note">The labels are a proxy' in (
-        tmp_path / "report.html"
-    ).read_text("utf-8")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert re.search('class="banner"[^<]*proxy[^<]*Al/Fe', page)

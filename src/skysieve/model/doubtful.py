@@ -25,6 +25,7 @@ def doubtful(rows: Rows, held_out: HeldOut, seed: int = 0) -> Ints:
     """
     own = held_out.probabilities[np.arange(len(held_out.y)), held_out.y]
     wrong = np.flatnonzero((held_out.predicted != held_out.y) & (held_out.weight > 0))
+    wrong = wrong[~np.isnan(rows.X[held_out.rows[wrong]]).all(axis=1)]  # these say nothing
     wrong = wrong[np.argsort(own[wrong], kind="stable")[:MOST_SUSPECTS]]
     pool, factor = thin(rows.y, LEARNING_ROWS, seed)
     rng = np.random.default_rng(seed)

@@ -68,7 +68,7 @@ def _pictures(held: dict[str, HeldOut], classes: Sequence[str], mock: bool) -> l
         "at its word.",
     ]
     if len(classes) <= SMALL_MATRIX:
-        figure, axes = new_figure(1, 3, (11.1, 3.4))
+        figure, axes = new_figure(1, 3, (11.1, 3.4), width_ratios=[max(1, len(classes) / 3), 1, 1])
         pictures = [Picture(figure, " ".join(captions))]
     else:
         side = min(11.0, 3.5 + 0.22 * len(classes))

@@ -47,11 +47,11 @@ def verdict(model: Trained, evaluation: Evaluation | None) -> list[str]:
     elif np.isnan(scores["purity"]["value"]):
         lead = f"The model classed no held-out source as {short(model.classes[model.target])}."
     else:
-        name = short(model.classes[model.target])
+        name, real = short(model.classes[model.target]), "so labelled" if model.proxy else "real"
         lead = (
             f"On sources that it had not seen, the model finds {found} of the {name} sources, and "
+            f"{purity} of those that it calls {name} are {real}."
         )
-        lead += f"{purity} of those that it calls {name} are real."
     ranking = f"Its average precision is {with_spread(scores['average_precision'])}, by {protocol}"
     if model.target is not None:
         share = model.classifier.shares[model.target]
@@ -142,7 +142,9 @@ class LabelledSources:
 
     def _listings(self) -> list[Listing]:
         model, held = self.model, self.evaluation.first.held_out
-        about = "their own class" if model.target is None else short(model.classes[model.target])
+        about = (
+            "their likeliest class" if model.target is None else short(model.classes[model.target])
+        )
         caption = f"The {len(self.best)} labelled sources with the highest held-out probability of "
         about_codes = held.predicted if model.target is None else np.full(len(held.y), model.target)
         heading = "Held-out p" + ("" if model.target is None else f"({about})")

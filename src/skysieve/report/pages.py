@@ -85,7 +85,7 @@ def write_prediction_report(
         sections = [sources.section(tally.rows), *_scored_maps(sources, tally.rows), *sections]
     what = "classes"
     if scoring.target is not None:
-        what = f"{short(model.classes[scoring.target])} candidates"
+        what = f"candidates for {short(model.classes[scoring.target])}"
     write_page(
         path,
         title=f"Scoring {PurePath(table_name).name}: {what}",

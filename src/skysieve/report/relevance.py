@@ -31,12 +31,13 @@ def feature_section(
 ) -> Section:
     """`typical` explains sources that were picked without regard to their probabilities."""
     names, units = ([*map(short, each)] for each in (model.recipe.names, model.recipe.units))
-    columns: list[tuple[str, Sequence[object]]] = [("Feature", names), ("Unit", units)]
+    columns: list[tuple[str, Sequence[object]]] = [("Feature", names)]
+    columns += [("Unit", [unit.replace(" / ", "/") for unit in units])] if any(units) else []
     order, caption, by_class = np.arange(len(names)), "", []
     if (effects := mean_effects(typical)) is not None:
         order = np.argsort(-effects, kind="stable")
         columns.append(("Mean effect", _bars(effects, effects.max(), GREY)))
-        about = "a source's own class" if target is None else short(model.classes[target])
+        about = "a source's likeliest class" if target is None else short(model.classes[target])
         caption = (
             f"Mean effect is how far a feature moves the probability of {about}, either way: the "
             f"mean size of its Shapley contribution over {len(typical):,} sources. "

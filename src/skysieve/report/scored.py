@@ -133,7 +133,9 @@ class ScoredSources:
         caption = f"The predicted classes of {sampled(len(sample.table), rows)}."
         if len(listed):
             start = min(ax.get_xlim())  # the map may run past 360°
-            ax.plot(start + (ringed[0] - start) % 360, ringed[1], "ko", ms=8, mfc="none", mew=0.8)
+            size = np.clip(60 / np.sqrt(len(listed)), 4, 9)  # many large rings would blot
+            ra = start + (ringed[0] - start) % 360
+            ax.plot(ra, ringed[1], "ko", ms=size, mfc="none", mew=size / 10)
             caption += f" The {len(listed)} selected candidates of the table above are ringed."
         if scoring.model.mock:
             mark_mock(figure)
@@ -143,7 +145,7 @@ class ScoredSources:
         best, count = self.best, len(self.candidates)
         scoring, table = best.scoring, best.table
         model, names = scoring.model, [short(name) for name in scoring.model.classes]
-        about = "their own class" if scoring.target is None else names[scoring.target]
+        about = "their likeliest class" if scoring.target is None else names[scoring.target]
         columns = {
             short(scoring.binding.roles.id or "Source"): [*map(short_id, best.ids)],
             "Probability" if scoring.target is None else f"p({about})": [*map(number, best.p)],

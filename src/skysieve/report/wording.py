@@ -53,8 +53,5 @@ def banner(model: Trained, mock: str = "") -> str:
     mock = model.mock or mock
     notices = [f"Mock data ({mock}): these results say nothing about the real sky."] if mock else []
     if model.proxy:
-        notices.append(
-            f"The labels are a proxy: {model.proxy.rstrip('.')}. Scores measure agreement with "
-            "that criterion, not with true origins."
-        )
+        notices.append(f"{model.proxy} Scores measure agreement with it, not with true origins.")
     return " ".join(notices)

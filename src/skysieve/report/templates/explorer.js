@@ -11,7 +11,7 @@ function show(index) {
   const point = document.querySelector(`.points [data-card="${index}"]`);
   if (point) {
     const box = point.getBBox();
-    const place = { cx: box.x + box.width / 2, cy: box.y + box.height / 2, r: 9 };
+    const place = { cx: box.x + box.width / 2, cy: box.y + box.height / 2, r: 12 };
     for (const name in place) document.querySelector(".ring").setAttribute(name, place[name]);
   }
 }
