@@ -94,11 +94,13 @@ def main():
         listed += lists(name, catalogue, table, folds, models)
         lacking += [] if quick else without_bands(name, catalogue, table, folds[:3], models)
     model = skysieve.train(mock_fornax())
-    for case, table, label in (
-        ("like the labelled rows", mock_fornax(100_000, 1), "label"),
-        ("fainter, rarer, with gaps", mock_fornax(100_000, 2, survey=True), "true_label"),
+    alike, deeper = mock_fornax(100_000, 1), mock_fornax(100_000, 2, survey=True)
+    for case, table, label, least in (
+        ("as it is", alike, "label", 0.88),
+        ("target 5× rarer", rarer(alike, "ucd_gc", np.random.default_rng(0)), "label", 0.88),
+        ("deeper, with blue sources that were never labelled", deeper, "true_label", 0.85),
     ):
-        listed.append(summary("Mock, 100,000 rows", case, [outcome(model, table, label)], 0.88))
+        listed.append(summary("Mock, 100,000 rows", case, [outcome(model, table, label)], least))
     show(["Set", "Test rows", "Listed", "True purity", "Empty lists", "Reach (≥ 0.7)"], listed)
     show(["Set", "Band", "With --without", "Trained without it", "Within 0.02"], lacking)
 

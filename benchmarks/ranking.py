@@ -44,7 +44,9 @@ def tuned_xgboost(X, y, target, trials):
             n_jobs=1,
         )
         each = ((y[b], model.fit(X[a], y[a]).predict_proba(X[b])) for a, b in folds)
-        return np.mean([average_precision_score(truth == target, p[:, target]) for truth, p in each])
+        return np.mean(
+            [average_precision_score(truth == target, p[:, target]) for truth, p in each]
+        )
 
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
     study.optimize(objective, trials)
@@ -103,15 +105,26 @@ def main():
         removed.append((ap["blend"] - ap["forest with SMOTE"]) / (1 - ap["forest with SMOTE"]))
         lead, faster = ap["blend"] - max(map(ap.get, RIVALS)), seconds[RIVALS[2]] / seconds["blend"]
         ranking.append(
-            [name, *(f"{ap[m]:.3f}" for m in ("blend", "lvq", "forest", *RIVALS))]
-            + [f"{lead:+.3f}, {verdict(lead >= -0.005)}", verdict(ap["lvq"] >= ap["forest"] - 0.02)]
-            + [f"{faster:.1f}×, {verdict(faster >= 2)}"]
+            [
+                name,
+                *(f"{ap[m]:.3f}" for m in ("blend", "lvq", "forest", *RIVALS)),
+                f"{lead:+.3f}, {verdict(lead >= -0.005)}",
+                verdict(ap["lvq"] >= ap["forest"] - 0.02),
+                f"{faster:.1f}×, {verdict(faster >= 2)}",
+            ]
         )
-        ours, theirs = (np.mean([log_loss(y, q) for q in p[m]]) for m in ("blend", "calibrated forest"))
+        ours, theirs = (
+            np.mean([log_loss(y, q) for q in p[m]]) for m in ("blend", "calibrated forest")
+        )
         error, floor = calibration(y, target, p["blend"])
         honesty.append(
-            [name, f"{ours:.3f}", f"{theirs:.3f}, {verdict(ours <= theirs)}", f"{error:.3f}"]
-            + [f"{floor:.3f}, {verdict(error <= floor + 0.015)}"]
+            [
+                name,
+                f"{ours:.3f}",
+                f"{theirs:.3f}, {verdict(ours <= theirs)}",
+                f"{error:.3f}",
+                f"{floor:.3f}, {verdict(error <= floor + 0.015)}",
+            ]
         )
     targets = ["blend's lead (≥ -0.005)", "lvq ≥ forest - 0.02", "CPU against tuning (≥ 2×)"]
     show(["Average precision", "blend", "lvq", "forest", *RIVALS, *targets], ranking)

@@ -20,12 +20,14 @@ def demo(
         raise SkysieveError(f"There is no demo {job!r}. {suggest(job, JOBS)}")
     folder = make_folder(output)
     if job == "clusters":
-        labelled, survey = mock_fornax(seed=seed), mock_fornax(20_000, seed + 1, survey=True)
+        labelled, survey = mock_fornax(seed=seed), mock_fornax(20_000, seed + 1)
+        survey = survey[(survey["label"] != "ucd_gc") | (survey["id"] % 3 == 0)]  # rarer
+        survey["id"] += len(labelled)
     else:
         stars = mock_suite(14_000, 7, seed)
         unseen = stars["galaxy"] == stars["galaxy"][-1]
         labelled, survey = stars[~unseen], stars[unseen]
-        survey.rename_column("label", "true_label")
+    survey.rename_column("label", "true_label")
     names = (
         "labelled.fits",
         "survey.fits",

@@ -13,6 +13,7 @@ from skysieve.model import training
 from skysieve.model.labelled import load_labelled
 from skysieve.model.options import TrainingOptions, as_list
 from skysieve.model.sample import make_sample
+from skysieve.validation.held_out import HeldOut
 
 
 def train(tables: Any, label: str | None = None, *, method: Any = None, **options: Any) -> Model:
@@ -44,6 +45,11 @@ class Comparison(Displayed):
             method: {name: score["value"] for name, score in result.held_out.scores.items()}
             for method, result in self._evaluation.results.items()
         }
+
+    @property
+    def held_out(self) -> dict[str, HeldOut]:
+        """Each method's held-out predictions, as the functions of `report.figures` take them."""
+        return {method: result.held_out for method, result in self._evaluation.results.items()}
 
     def to_dict(self) -> dict[str, Any]:
         """Every figure, with its spread, as `evaluate --json` prints it."""

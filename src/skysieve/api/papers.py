@@ -21,7 +21,7 @@ def reproduce(
     folds: int | None = None,
     **options: Any,
 ) -> Written:
-    """Run a paper's protocol on `tables`, and write its tables and figures to the folder `output`."""
+    """Run a paper's protocol on `tables`, and write its tables and figures in `output`."""
     if paper not in PAPERS:
         raise SkysieveError(f"There is no protocol {paper!r}. {suggest(paper, PAPERS)}")
     protocol = import_module(f"skysieve.papers.{paper}")

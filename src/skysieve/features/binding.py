@@ -43,6 +43,7 @@ class Measured:
     brightness: Floats | None
     sentinels: dict[str, int]  # by column, where there were any
     filled: dict[str, int]  # for each column that must not be blank throughout, its values
+    bridged: Floats  # X and then, if it has any gap, the recipe's bridges
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Binding:
     motion: Motion | None
     screen: Screen
     uncertainty: Uncertainty
+    bridge_steps: tuple[Step, ...]
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -79,13 +81,14 @@ class Binding:
         """The features of each row, which depend on that row alone."""
         values, flags, sentinels, filled = self.load(table)
         brightness = self.brightness_step and self.brightness_step.total(values, len(table))
-        return Measured(self._matrix(values, len(table)), flags, brightness, sentinels, filled)
+        X = self._matrix(values, len(table))
+        return Measured(X, flags, brightness, sentinels, filled, self._bridged(X, values))
 
     def perturbed(self, table: Table, draws: int) -> Iterator[Floats]:
-        """The features, `draws` times over, with the measurements moved within their errors."""
+        """As `Measured.bridged`, `draws` times over, with values moved within their errors."""
         values = self.load(table)[0]
         for moved in self.uncertainty.perturb(table, values, draws):
-            yield self._matrix(moved, len(table))
+            yield self._bridged(self._matrix(moved, len(table)), moved)
 
     def load(self, table: Table) -> tuple[dict[str, Floats], Array, dict[str, int], dict[str, int]]:
         """The inputs by column, clean and in their roles' units; then flags and counts."""
@@ -103,6 +106,11 @@ class Binding:
             parallax = self.motion.columns.get("parallax", "")
             self.motion.screen(values, self.uncertainty.sigma(parallax, values), flags)
         return values, flags, sentinels, filled
+
+    def _bridged(self, X: Floats, values: dict[str, Floats]) -> Floats:
+        if not (self.bridge_steps and np.isnan(X).any()):
+            return X
+        return np.column_stack([X, *(step.total(values, len(X)) for step in self.bridge_steps)])
 
     def _matrix(self, values: dict[str, Floats], rows: int) -> Floats:
         X = np.empty((rows, len(self.steps)))

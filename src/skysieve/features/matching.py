@@ -117,6 +117,7 @@ def assemble(recipe: Recipe, source: Source) -> Binding:
         raise SkysieveError(f"--without {','.join(reading.without)} leaves no feature to go by.")
     needed = dict(planner.needed)
     brightness = _brightness(planner, magnitude[0]) if magnitude else None
+    bridges = tuple(_bridge(planner, bridge.feature) for bridge in recipe.bridges)
     motion = _motion(recipe, planner)
     uncertainty = Uncertainty.of(planner.inputs, source.roles)
     if motion and (parallax := motion.columns.get("parallax")):
@@ -126,7 +127,7 @@ def assemble(recipe: Recipe, source: Source) -> Binding:
     screen = _screen(recipe, planner, motion)
     return Binding(
         source.roles, tuple(source.notes), steps, brightness, planner.inputs, needed, motion,
-        screen, uncertainty,
+        screen, uncertainty, bridges,
     )  # fmt: skip
 
 
@@ -138,6 +139,13 @@ def _brightness(planner: Planner, magnitude: Feature) -> Step | None:
         planner.source.note(f"There is no {band} magnitude, so brightness is not allowed for.")
         return None
     return None if step is UNOBSERVED else step
+
+
+def _bridge(planner: Planner, feature: Feature) -> Step:
+    try:
+        return plan(planner, feature)
+    except Absent:
+        return UNOBSERVED
 
 
 def _motion(recipe: Recipe, planner: Planner) -> Motion | None:

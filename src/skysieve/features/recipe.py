@@ -38,6 +38,16 @@ class Feature:
         require(self.kind != "motion" or self.keys[0] in FORMULAS, "kinematic feature")
 
 
+@stored("bridge")
+class Bridge:
+    """A `feature` that equals the recipe's feature `slot` plus `sign` times its feature `pivot`."""
+
+    feature: Feature
+    slot: int
+    pivot: int
+    sign: int
+
+
 @stored("recipe")
 class Recipe:
     features: tuple[Feature, ...]
@@ -49,6 +59,7 @@ class Recipe:
     alpha_element: str | None
     distance_modulus: float | None
     dereddened: bool
+    bridges: tuple[Bridge, ...] = ()
 
     def __post_init__(self) -> None:
         require(self.features and all(isinstance(f, Feature) for f in self.features), "recipe")

@@ -65,7 +65,7 @@ class Learner(ClassifierMixin, BaseEstimator, ABC):
     @staticmethod
     def _unmasked(X: Any) -> Any:
         """scikit-learn would read the values under a mask."""
-        return X.astype(float).filled(np.nan) if np.ma.isMaskedArray(X) else X
+        return np.ma.filled(X.astype(float), np.nan) if np.ma.isMaskedArray(X) else X
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

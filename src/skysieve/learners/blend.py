@@ -84,26 +84,26 @@ class Blend(Learner):
         if name == "prototypes":
             from skysieve.learners.lvq.ensembles import LVQEnsemble
 
-            return LVQEnsemble(members=5, random_state=seed, n_jobs=jobs)
+            return LVQEnsemble(members=4 if copies > 1 else 5, random_state=seed, n_jobs=jobs)
         if name == "boosted":
             from skysieve.learners.boosting import XGBoost
 
             return XGBoost(
                 n_estimators=100,
-                max_depth=6 if large or copies > 1 else 4,
+                max_depth=6 if large else 4,
                 learning_rate=0.1 if large else 0.07,
                 subsample=0.7,
                 colsample_bynode=0.5,
-                min_child_weight=copies,
                 max_bin=256 if large else 64,
                 random_state=seed,
                 n_jobs=jobs,
             )
         if name == "extra-trees":
-            trees = 50 if large or copies > 1 else 100
-            return ExtraTrees(trees, 1 + (copies + 1) // 2, 0.5, None, "entropy", seed, jobs)
+            trees = 30 if copies > 1 else 50 if large else 100
+            return ExtraTrees(trees, 3 if copies > 1 else 2, 0.5, None, "entropy", seed, jobs)
         if name == "radial":
-            return RadialNetwork(256 if large else 160, ridge=0.03 * copies**0.5, random_state=seed)
+            bumps = 256 if large or copies > 1 else 160
+            return RadialNetwork(bumps, ridge=0.03 * copies**0.5, random_state=seed)
         from skysieve.learners.networks.perceptrons import MLP
 
         return MLP(hidden=(50, 50), random_state=seed)

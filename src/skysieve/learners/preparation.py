@@ -37,8 +37,11 @@ def fit_preparation(X: Floats, *, robust: bool, whitened: bool = False) -> Prepa
         preparation = Preparation(scaling, filled.mean(axis=0), precision, marked, no_axes)
     if not whitened:
         return preparation
-    variances, axes = np.linalg.eigh(_covariance(preparation.apply(X)))
-    return dataclasses.replace(preparation, axes=(axes / np.sqrt(variances + WHITENING_RIDGE)).T)
+    variances, directions = np.linalg.eigh(_covariance(preparation.apply(X)[:, :features]))
+    # The marks stay as they are: whitened, a rare gap would set its rows far from all others.
+    axes = np.eye(preparation.width)
+    axes[:features, :features] = (directions / np.sqrt(variances + WHITENING_RIDGE)).T
+    return dataclasses.replace(preparation, axes=axes)
 
 
 def _covariance(Z: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,7 @@ def audit(sample: Sample, held_out: HeldOut) -> Audit:
     if band := recipe.brightness:
         limits = np.array([_proxy_limit(each.kind, each.keys) for each in recipe.features])
         findings += audits.brightness_proxies(X, y, brightness, recipe.names, limits, band)
-        findings += audits.one_class_ranges(y, brightness, labelled.classes, band)
+        findings += audits.one_class_ranges(y, brightness, labelled.classes, target, band)
     names = labelled.input_names
     findings += audits.one_class_tables(labelled.y, labelled.inputs, labelled.classes, names)
     source = sample.rows.source
@@ -115,7 +116,7 @@ def _compare(sample: Sample, held_out: HeldOut, survey: Table) -> SurveyComparis
     weight = audits.survey_weights(preparation.apply(ours), preparation.apply(theirs))
     scores = held_out.scores_of(slice(None), weight)
     effective = weight.sum() ** 2 / (weight**2).sum()
-    return SurveyComparison(origin(survey), len(survey), features, scores, effective)
+    return SurveyComparison(Path(origin(survey)).name, len(survey), features, scores, effective)
 
 
 def _statistic(function: Callable[[Floats], Any], values: Floats) -> float:

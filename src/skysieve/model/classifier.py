@@ -6,6 +6,7 @@ import numpy as np
 
 from skysieve.core.arrays import Array, Bools, Floats, Ints
 from skysieve.core.stored import require, stored
+from skysieve.features.recipe import Bridge
 from skysieve.scorers.base import Scorer
 from skysieve.scorers.cuts import Cut
 from skysieve.trust.calibration import Calibration
@@ -60,9 +61,20 @@ class GapHabits:
         return unobserved | declared if declared is not None and declared.any() else unobserved
 
 
-def with_telling_gaps(X: Floats, unobserved: Bools, marked: Ints) -> Floats:
-    """What the gap model sees: the features, and which of their gaps are evidence."""
-    return np.column_stack([X, np.isnan(X[:, marked]) & ~unobserved[:, marked]])
+def with_bridges(X: Floats, width: int, bridges: tuple[Bridge, ...]) -> Floats:
+    """The `width` features and the bridges, from `X`, which may end with bridges as measured."""
+    whole = np.full((len(X), width + len(bridges)), np.nan)
+    whole[:, : X.shape[1]] = X
+    for column, bridge in zip(whole.T[width:], bridges, strict=True):
+        formed = X[:, bridge.slot] + bridge.sign * X[:, bridge.pivot]
+        np.copyto(column, formed, where=~np.isnan(formed))
+    return whole
+
+
+def gap_view(X: Floats, unobserved: Bools, marked: Ints, bridges: tuple[Bridge, ...]) -> Floats:
+    """What the gap model sees: the features, the bridges, and which gaps are evidence."""
+    telling = np.isnan(X[:, marked]) & ~unobserved[:, marked]
+    return np.column_stack([with_bridges(X, unobserved.shape[1], bridges), telling])
 
 
 @stored("classifier")
@@ -73,17 +85,19 @@ class Classifier:
     habits: GapHabits
     gap_head: Head | None
     marked: Ints
+    bridges: tuple[Bridge, ...]
     shares: Floats  # of each class among the training rows
 
     def probabilities(self, X: Floats, unobserved: Bools) -> Floats:
         """(rows, classes). Rows with an `unobserved` feature go to the gap model."""
+        features = X[:, : unobserved.shape[1]]  # bridges may follow them
         if self.gap_head is None or not unobserved.any():
-            return self.head.probabilities(X)
+            return self.head.probabilities(features)
         lacking = unobserved.any(axis=1)
         p = np.empty((len(X), len(self.shares)))
-        p[~lacking] = self.head.probabilities(X[~lacking])
+        p[~lacking] = self.head.probabilities(features[~lacking])
         p[lacking] = self.gap_head.probabilities(
-            with_telling_gaps(X[lacking], unobserved[lacking], self.marked)
+            gap_view(X[lacking], unobserved[lacking], self.marked, self.bridges)
         )
         p[lacking & np.isnan(X).all(axis=1)] = self.shares
         return p

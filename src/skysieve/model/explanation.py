@@ -6,6 +6,7 @@ import numpy as np
 
 from skysieve.core.arrays import Bools, Floats
 from skysieve.core.flags import describe
+from skysieve.model.classifier import with_bridges
 from skysieve.model.scoring import Scored, Scoring
 from skysieve.model.trained import Trained
 from skysieve.scorers.base import Scorer
@@ -108,7 +109,7 @@ def explain(scoring: Scoring, scored: Scored, ids: list[str]) -> list[Explanatio
     model, X = scoring.model, scored.measured.X
     p = scoring.written(scored.base)
     verdicts = model.classifier.decide(p, X)
-    baselines, contributions = shapley(scoring, X, scored.unobserved)
+    baselines, contributions = shapley(scoring, scored.measured.bridged, scored.unobserved)
     view, explanations = prototypes_of(model), []
     for row, name in enumerate(ids):
         about = verdicts[row] if scoring.target is None else scoring.target
@@ -116,15 +117,16 @@ def explain(scoring: Scoring, scored: Scored, ids: list[str]) -> list[Explanatio
         notes = [f"Flag: {meaning}." for meaning in describe(int(scored.flags[row]))]
         notes += ["It was scored by the gap model, from the values it has."] if by_gap_model else []
         notes += [f"The model was trained on mock data: {model.mock}"] if model.mock else []
+        features, values = _as_seen(model, scored.measured.bridged[row], by_gap_model)
         explanation = Explanation(
             id=name,
             verdict=model.classes[verdicts[row]],
             about=model.classes[about],
             probabilities=dict(zip(model.classes, p[row].tolist(), strict=True)),
             baseline=float(baselines[row, about]),
-            features=model.recipe.names,
+            features=features,
             units=model.recipe.units,
-            values=X[row],
+            values=values,
             contributions=contributions[row, :, about],
             prototypes=_nearest(view, model, X[row]) if view and not by_gap_model else (),
             notes=tuple(notes),
@@ -133,26 +135,39 @@ def explain(scoring: Scoring, scored: Scored, ids: list[str]) -> list[Explanatio
     return explanations
 
 
+def _as_seen(model: Trained, row: Floats, by_gap_model: bool) -> tuple[tuple[str, ...], Floats]:
+    """Names and values, with a bridge in the place of the lost colour that it stands in for."""
+    names = list(model.recipe.names)
+    values = row[: len(names)].copy()
+    for bridge, value in zip(model.recipe.bridges, row[len(names) :], strict=False):
+        if by_gap_model and np.isnan(values[bridge.slot]) and np.isfinite(value):
+            names[bridge.slot], values[bridge.slot] = bridge.feature.name, value
+    return tuple(names), values
+
+
 def shapley(scoring: Scoring, X: Floats, unobserved: Bools) -> tuple[Floats, Floats]:
     """Baselines (rows, classes), and each feature's contribution (rows, features, classes).
 
     Each typical row is turned into the source one feature at a time, in an order of its own and
     then in the reverse. Features that the source leaves unobserved stay so throughout.
     """
-    classifier, width = scoring.model.classifier, X.shape[1]
-    typical = np.tile(scoring.model.background, (2, 1))
+    classifier, width = scoring.model.classifier, unobserved.shape[1]
+    bridges = classifier.bridges[: X.shape[1] - width]
+    typical = np.tile(with_bridges(scoring.model.background, width, bridges), (2, 1))
     turn = np.random.default_rng(0).random((len(typical) // 2, width)).argsort(axis=1)
     turn = np.vstack([turn, width - 1 - turn])
     turned = turn[:, None, :] < np.arange(width + 1)[:, None]  # (paths, steps, features)
+    turned = turned[..., [*range(width), *(bridge.slot for bridge in bridges)]]
     classes = len(scoring.model.classes)
-    baselines, contributions = np.empty((len(X), classes)), np.empty((*X.shape, classes))
+    baselines, contributions = np.empty((len(X), classes)), np.empty((len(X), width, classes))
     block = max(1, MOST_CELLS // turned.size)
     for start in range(0, len(X), block):
         rows = slice(start, start + block)
         mixed = np.where(turned, X[rows, None, None], typical[:, None])
-        hidden = np.broadcast_to(unobserved[rows, None, None], mixed.shape)
-        mixed[hidden] = np.nan
-        p = classifier.probabilities(mixed.reshape(-1, width), hidden.reshape(-1, width))
+        hidden = np.broadcast_to(unobserved[rows, None, None], (*mixed.shape[:3], width))
+        mixed[..., :width][hidden] = np.nan
+        np.copyto(mixed[..., width:], np.nan, where=np.isnan(X[rows, None, None, width:]))
+        p = classifier.probabilities(mixed.reshape(-1, X.shape[1]), hidden.reshape(-1, width))
         p = scoring.written(p).reshape(*mixed.shape[:3], classes)
         steps = np.take_along_axis(np.diff(p, axis=2), turn[None, :, :, None], axis=2)
         baselines[rows], contributions[rows] = p[:, :, 0].mean(axis=1), steps.mean(axis=1)

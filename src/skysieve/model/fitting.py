@@ -12,11 +12,19 @@ from skysieve.core.arrays import Bools, Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.core.progress import track
 from skysieve.core.threads import thread_map
+from skysieve.features.recipe import Bridge
 from skysieve.learners.base import Learner
 from skysieve.learners.blend import MEMBERS, NETWORK_FROM_ROWS, Blend
 from skysieve.learners.preparation import distinct_columns
 from skysieve.learners.registry import Method
-from skysieve.model.classifier import Classifier, GapHabits, Head, evidence_of, with_telling_gaps
+from skysieve.model.classifier import (
+    Classifier,
+    GapHabits,
+    Head,
+    evidence_of,
+    gap_view,
+    with_bridges,
+)
 from skysieve.model.rows import Rows
 from skysieve.scorers.base import Scorer
 from skysieve.scorers.committee import Committee
@@ -29,11 +37,12 @@ CALIBRATION_ROWS = 100_000
 # Up to this many rows, folds run side by side; above it, each fit takes every core in turn.
 SMALL_ROWS = 20_000
 GAP_ROWS = 12_000
+GAP_MEMBERS = ("prototypes", "extra-trees", "radial")
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What to fit. `sources` has a row for each band or quantity: the features formed from it."""
+    """What to fit. For each band or quantity, `sources` marks the features and bridges it makes."""
 
     method: Method
     settings: dict[str, Any]
@@ -41,6 +50,7 @@ class Plan:
     target: int | None
     seed: int = 0
     jobs: int | None = None
+    bridges: tuple[Bridge, ...] = ()
 
     def learner(self, rows: Rows, jobs: int | None) -> Learner:
         context: dict[str, Any] = {"random_state": self.seed, "n_jobs": jobs}
@@ -50,12 +60,6 @@ class Plan:
             context["steady"] = rows.grouped
             context["members"] = (*MEMBERS, *["network"] * (len(rows.y) >= NETWORK_FROM_ROWS))
         return self.method.build(self.settings, **context)
-
-    def gap_learner(self, rows: Rows, copies: int, jobs: int | None) -> Learner:
-        """XGBoost joins only where the method loads it anyway."""
-        boosted = self.method.estimator.startswith(("blend", "boosting"))
-        members = ("extra-trees", "radial", *["boosted"] * boosted)
-        return Blend(members, copies, rows.grouped, self.seed, jobs)
 
 
 @dataclass(frozen=True)
@@ -117,15 +121,16 @@ def fit_classifier(rows: Rows, plan: Plan, *, gap_model: bool = True) -> Fitted:
     gap_model = gap_model and not plan.method.rule
     if gap_model:
         hidden, hidden_fold, copies = _with_values_hidden(some, habits, marked, plan)
-        learner = plan.gap_learner(rows, copies, jobs)
+        learner = Blend(GAP_MEMBERS, copies, rows.grouped, plan.seed, jobs)
         tasks = _head_tasks(learner, {}, hidden, hidden, hidden_fold) + tasks
     with threadpool_limits(1, "blas"):
         running = thread_map(lambda task: task(), tasks, plan.jobs if side_by_side else 1)
         done = list(track(running, "Training", len(tasks)))
-        head, *calibrated = _assemble(done[-fold.max() - 2 :], some, fold)
+        head, out_of_fold, calibration = _assemble(done[-fold.max() - 2 :], some, fold)
         gap_head = _assemble(done, hidden, hidden_fold)[0] if gap_model else None
     shares = np.bincount(rows.y, rows.weight) / rows.weight.sum()
-    return Fitted(Classifier(head, habits, gap_head, marked, shares), picked, *calibrated)
+    classifier = Classifier(head, habits, gap_head, marked, plan.bridges, shares)
+    return Fitted(classifier, picked, out_of_fold, calibration)
 
 
 def _fit(learner: Learner, rows: Rows, settings: dict[str, Any]) -> Scorer:
@@ -180,7 +185,8 @@ def _with_values_hidden(
     hidden[odd] = rng.random(hidden[odd].shape) < rng.uniform(0.1, 0.6, (odd.sum(), 1))
     second = rng.random(len(turn)) < 0.2
     hidden[second] |= plan.sources[rng.integers(sources, size=second.sum())]
-    repeated = rows.take(original)
-    X = np.where(hidden, np.nan, repeated.X)
-    seen = with_telling_gaps(X, hidden | habits.unobserved(repeated.X), marked)
+    repeated, width = rows.take(original), rows.X.shape[1]
+    hidden[rng.random(len(turn)) < 0.15, width:] = True  # some tables cannot form the bridges
+    X = np.where(hidden, np.nan, with_bridges(repeated.X, width, plan.bridges))
+    seen = gap_view(X, hidden[:, :width] | habits.unobserved(repeated.X), marked, plan.bridges)
     return replace(repeated, X=seen), rows.folds(3, plan.seed)[original], copies

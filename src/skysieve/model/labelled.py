@@ -48,7 +48,8 @@ class Labelled:
     def take(self, rows: Ints | Bools) -> "Labelled":
         per_row = ("table", "y", "weight", "groups", "inputs", "file_rows")
         values = {name: getattr(self, name) for name in per_row}
-        return replace(self, **{k: None if v is None else v[rows] for k, v in values.items()})
+        taken: dict[str, Any] = {k: None if v is None else v[rows] for k, v in values.items()}
+        return replace(self, **taken)
 
 
 def load_labelled(tables: Any, options: TrainingOptions, like: Labelled | None = None) -> Labelled:

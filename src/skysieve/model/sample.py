@@ -11,6 +11,7 @@ from skysieve.core import limits
 from skysieve.core.arrays import Array, Bools, Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.features import Binding, Choice, Reading, Recipe, choose_recipe
+from skysieve.features.bridges import with_bridges
 from skysieve.learners.registry import method_named
 from skysieve.model.fitting import Plan
 from skysieve.model.inputs import sentinel_notes
@@ -89,9 +90,11 @@ def make_sample(
     choice = replace(
         choice, left={name: absent.get(name, why) for name, why in choice.left.items()}
     )
-    sources = _sources(choice.recipe)
-    plan = Plan(method, settings, sources, labelled.target, options.seed, options.jobs)
-    return measure(name, labelled, choice, replace(reading, without=()), plan, notes)
+    reading = replace(reading, without=())
+    recipe = with_bridges(choice.recipe, labelled.table, reading)
+    seed, jobs, target = options.seed, options.jobs, labelled.target
+    plan = Plan(method, settings, _sources(recipe), target, seed, jobs, recipe.bridges)
+    return measure(name, labelled, replace(choice, recipe=recipe), reading, plan, notes)
 
 
 def measure(
@@ -120,7 +123,7 @@ def measure(
 
 
 def _sources(recipe: Recipe) -> Bools:
-    """For each band or quantity, the features that would be lost with it."""
-    names = sorted({name for each in recipe.sources for name in each})
-    lost = [[name in each for each in recipe.sources] for name in names]
-    return np.unique(lost or np.eye(len(recipe.names), dtype=bool), axis=0)
+    """For each band or quantity, the features and bridges that would be lost with it."""
+    formed = [*recipe.sources, *(bridge.feature.sources for bridge in recipe.bridges)]
+    lost = [[name in each for each in formed] for name in sorted(set().union(*formed))]
+    return np.unique(lost or np.eye(len(formed), dtype=bool), axis=0)

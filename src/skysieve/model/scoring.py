@@ -92,13 +92,13 @@ class Scoring:
         if (blank := np.isnan(X)).any():
             gaps = np.count_nonzero(blank, axis=1)
             flags[gaps > self.binding.unobserved.sum()] |= int(Flag.GAPS)
-            flags[gaps == X.shape[1]] |= int(Flag.NO_MEASUREMENTS)
+            flags[np.isnan(measured.bridged).all(axis=1)] |= int(Flag.NO_MEASUREMENTS)
         flags[self._unfamiliar(X)] |= int(Flag.UNFAMILIAR)
         wanted = np.ones(len(X), dtype=bool)
         if self.options.where:
             wanted = rows_where(Where(self.options.where), table, self.binding.roles)
         unobserved = classifier.habits.unobserved(X, self.binding.unobserved)
-        base = classifier.probabilities(X, unobserved)
+        base = classifier.probabilities(measured.bridged, unobserved)
         return Scored(chunk.start, measured, unobserved, base, flags, wanted)
 
     def _unfamiliar(self, X: Floats) -> Bools:
@@ -118,7 +118,9 @@ class Scoring:
     def added(self, chunk: Chunk, scored: Scored) -> dict[str, Array]:
         """The columns that scoring adds, with `sieve_class` still as an index of the classes."""
         p, classes = self.written(scored.base), self.model.classes
-        added = {"sieve_class": self.model.classifier.decide(p, scored.measured.X)}
+        added: dict[str, Array] = {
+            "sieve_class": self.model.classifier.decide(p, scored.measured.X)
+        }
         added |= {f"p_{name}": p[:, code] for code, name in enumerate(classes)}
         if self.options.intervals:
             low, high = self._intervals(chunk, scored)
@@ -130,11 +132,12 @@ class Scoring:
     def _intervals(self, chunk: Chunk, scored: Scored) -> Floats:
         table = chunk.table([*self.binding.columns, *self.binding.error_columns])
         classifier, bounds = self.model.classifier, np.empty((2, *scored.base.shape))
+        width = scored.unobserved.shape[1]
         for start in range(0, len(table), INTERVAL_BLOCK):
             rows = slice(start, start + INTERVAL_BLOCK)
             draws = [
                 classifier.probabilities(
-                    X, classifier.habits.unobserved(X) | scored.unobserved[rows]
+                    X, classifier.habits.unobserved(X[:, :width]) | scored.unobserved[rows]
                 )
                 for X in self.binding.perturbed(table[rows], INTERVAL_DRAWS)
             ]

@@ -163,9 +163,10 @@ def _listed(
         f"purity {found / length:.3f}, expected completeness {completeness:.2f}."
     ]
     if counts.any():
+        share = counts[forecast.target] / counts.sum()
         lines.append(
-            f"The table's share of {name} is estimated at {counts[forecast.target] / counts.sum():.1%}"
-            "; that is allowed for wherever it lowers the purity, never where it would raise it."
+            f"The table's share of {name} is estimated at {share:.1%}; that is allowed for "
+            "wherever it lowers the purity, never where it would raise it."
         )
     return Selection(tuple(lines), LEVELS, None, found, found / length, completeness)
 
@@ -202,12 +203,12 @@ def _barred(scoring: Scoring, census: Census, *, untested: bool) -> list[str]:
     lines = []
     if untested and census.untested:
         lines.append(
-            f"Purity cannot be confirmed for {census.untested:,} of {census.rows:,} rows, which are "
-            f"not selected: they lie {_beyond_labels(scoring)}."
+            f"Purity cannot be confirmed for {census.untested:,} of {census.rows:,} rows, which "
+            f"are not selected: they lie {_beyond_labels(scoring)}."
         )
     if census.flagged:
         lines.append(
-            f"{census.flagged:,} rows have no measurements or are unlike any training row, and are "
-            "not selected."
+            f"Not selected, for having no measurements or being unlike any training row: "
+            f"{census.flagged:,} of {census.rows:,} rows."
         )
     return lines

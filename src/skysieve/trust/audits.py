@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -52,7 +53,7 @@ def _rank_correlation(a: Floats, b: Floats) -> float:
 
 
 def one_class_ranges(
-    y: Ints, brightness: Floats, classes: Sequence[str], band: str
+    y: Ints, brightness: Floats, classes: Sequence[str], target: int | None, band: str
 ) -> list[Finding]:
     """The ends of the magnitude range, where they hold one class alone."""
     known = np.isfinite(brightness)
@@ -64,8 +65,10 @@ def one_class_ranges(
         lone = y[(sign * brightness).argmax()]
         limit = (sign * brightness)[y != lone].max()
         count = int((sign * brightness > limit).sum())
-        if count >= max(FEWEST_ROWS, len(y) / 100) and np.mean(y == lone) ** count < UNLIKELY:
-            edge = np.ceil(limit * 10 - 0.05) / 10 * sign
+        # A range of the target alone makes false candidates, so a smaller one is worth telling.
+        least = max(FEWEST_ROWS, len(y) * (0.01 if lone == target else 0.05))
+        if count >= least and np.mean(y == lone) ** count < UNLIKELY:
+            edge = np.ceil(limit * 10) / 10 * sign
             text = (
                 f"Only {classes[lone]} goes {way} than {band} = {edge:g} ({count:,} rows). There "
                 f"the model will call anything {classes[lone]}, and its purity cannot be tested."
@@ -78,7 +81,9 @@ def one_class_tables(
     y: Ints, inputs: Ints, classes: Sequence[str], names: Sequence[str]
 ) -> list[Finding]:
     held = [np.unique(y[inputs == index]) for index in range(len(names))]
-    lone = [f"{n} ({classes[c[0]]})" for n, c in zip(names, held, strict=True) if len(c) == 1]
+    lone = [
+        f"{Path(n).name} ({classes[c[0]]})" for n, c in zip(names, held, strict=True) if len(c) == 1
+    ]
     text = (
         f"One class alone comes from {' and '.join(lone)}. Any difference in how the tables were "
         "measured will be learnt as a difference between the classes."

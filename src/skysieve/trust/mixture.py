@@ -28,7 +28,7 @@ def misfits(
     expected = np.einsum("mc,mcfb->fb", counts / labelled, histograms)
     effective = counts.sum() ** 2 / (counts**2 / labelled).sum()
     found = []
-    for feature in np.flatnonzero(judged):
+    for feature in np.flatnonzero(judged).tolist():
         seen, due = values[feature], expected[feature]
         blank, blank_due = seen[-1] / seen.sum(), due[-1] / due.sum()
         excess = blank - blank_due - BLANK_TOLERANCE - _chance(seen.sum(), effective)
@@ -38,10 +38,13 @@ def misfits(
             found.append((excess, f"{names[feature]} {phrase}"))
         if seen[:-1].sum() == 0 or due[:-1].sum() == 0:
             continue
+        # Values go missing when faint, not at random. So blanks beyond those expected may lie
+        # on either side of any cut, whichever is kinder.
+        lost = max(blank - blank_due, 0) / (1 - blank_due)
         below, below_due = (np.cumsum(each[:-2]) / each[:-1].sum() for each in (seen, due))
-        cut = np.abs(below - below_due).argmax()
-        excess = abs(below - below_due)[cut] - TOLERANCE
-        excess -= _chance(seen[:-1].sum(), effective * (1 - blank_due))
+        apart = np.maximum(below * (1 - lost) - below_due, below_due - below * (1 - lost) - lost)
+        cut = apart.argmax()
+        excess = apart[cut] - TOLERANCE - _chance(seen[:-1].sum(), effective * (1 - blank_due))
         if excess > 0:
             phrase = (
                 f"is above {reference.value_edges[feature, cut]:.3g} in {1 - below[cut]:.0%} "

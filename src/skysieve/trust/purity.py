@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skysieve.core.arrays import Floats
+from skysieve.core.arrays import Array, Floats
 from skysieve.trust.census import LEVELS, Census, level_of
 from skysieve.trust.reference import Reference
 from skysieve.trust.shares import estimate_ratio_by_magnitude, expected_counts, reweighted
 
 # Contaminants added to those counted among the held-out rows: none seen is not proof of none.
 UNSEEN_CONTAMINANTS = 0.5
+# Contaminants added on both sides before held-out rows may lower the forecast, not raise it.
+DOUBT = 4.0
 
 
-def _from_level_up(by_level: Floats) -> Floats:
+def _from_level_up(by_level: Array) -> Floats:
     return np.cumsum(by_level[..., ::-1], axis=-1)[..., ::-1]
 
 
@@ -21,9 +23,9 @@ def _from_level_up(by_level: Floats) -> Floats:
 class Forecast:
     """Expected numbers of real targets in lists drawn from one survey.
 
-    A list's contaminants are the sum of its rows' chances of not being the target. Two checks can
-    raise that number, and neither can lower it: the survey's estimated class shares, and the
-    contaminants that held-out labelled rows of the same magnitudes really had.
+    A list's contaminants are the sum of its rows' chances of not being the target. The survey's
+    estimated class shares can raise that number, never lower it. It is then scaled by how many
+    contaminants held-out labelled rows of the same magnitudes really had, over those foreseen.
     """
 
     reference: Reference
@@ -73,7 +75,9 @@ class Forecast:
         one_row = np.divide(upward(weight), total, out=np.ones(LEVELS), where=total > 0)
         real, foreseen = upward(known.y != self.target), upward(1 - p[:, self.target])
         unseen = UNSEEN_CONTAMINANTS * one_row
-        overconfidence = np.maximum(1, (real + unseen) / (foreseen + unseen))
+        overconfidence = (real + unseen) / (foreseen + unseen)
+        doubt = DOUBT * one_row
+        overconfidence = np.maximum(overconfidence, (real + doubt) / (foreseen + doubt))
         return overconfidence, one_row / (total + 2 * one_row)
 
 

@@ -16,7 +16,7 @@ MOST_COPIES = 20
 def same_source(X: Floats, sky_deg: tuple[Floats, Floats] | None) -> Ints | None:
     """A number for each row, shared by rows with equal features or positions; None if no two do."""
     measured = np.flatnonzero(np.isfinite(X).sum(axis=1) >= EQUAL_VALUES)
-    links = [measured[_equal_rows(np.nan_to_num(X[measured], nan=np.inf))]]
+    links: list[Ints] = [measured[_equal_rows(np.nan_to_num(X[measured], nan=np.inf))]]
     if sky_deg is not None:
         links.append(_close_pairs(*np.radians(sky_deg)))
     first, second = np.concatenate(links).T

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score
 
-from skysieve.core.arrays import Bools, Floats, Ints
+from skysieve.core.arrays import Array, Bools, Floats, Ints
 
 LABELS = {
     "purity": "Purity",
@@ -47,7 +47,7 @@ def calibration_error(real: Bools, p: Floats, weight: Floats, bins: int = 10) ->
     return _ratio(np.abs(np.bincount(which, weight * (real - p))).sum(), weight.sum())
 
 
-def confusion(y: Ints, predicted: Ints, weight: Floats, classes: int) -> Floats:
+def confusion(y: Ints, predicted: Ints, weight: Floats, classes: int) -> Array:
     """Weighted counts, with a row for each true class and a column for each predicted one."""
     return np.bincount(y * classes + predicted, weight, classes**2).reshape(classes, classes)
 
@@ -61,7 +61,7 @@ def best_threshold(real: Bools, p: Floats, weight: Floats) -> float:
 
 def defined_mean(values: Floats | list[float]) -> float:
     """The mean of the values that are not NaN."""
-    return _ratio(np.nansum(values), np.isfinite(values).sum())
+    return _ratio(float(np.nansum(values)), np.isfinite(values).sum())
 
 
 def all_scores(
