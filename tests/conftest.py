@@ -11,3 +11,19 @@ def data():
     if not DATA.is_dir():
         pytest.skip("the real catalogues (../shared/data) are not beside this checkout")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def fornax():
+    """A small labelled mock. Copy it before changing it."""
+    from skysieve.simulations.fornax import mock_fornax
+
+    return mock_fornax(900, seed=1)
+
+
+@pytest.fixture(scope="session")
+def blend(fornax):
+    """The default model of that mock."""
+    import skysieve
+
+    return skysieve.train(fornax)
