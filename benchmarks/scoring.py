@@ -96,8 +96,10 @@ class Bench:
         import skysieve
 
         path = self.folder / f"{method}.sieve"
-        if not path.exists():  # training also compiles the kernels
-            skysieve.train(self.labelled, "label", method=method).save(path)
+        if not path.exists():
+            model = skysieve.train(self.labelled, "label", method=method)
+            model.predict(self.labelled[:10])  # compiles the kernels, once for an install
+            model.save(path)
         command = ("-m", "skysieve", "predict", path, self.survey, "-o", self.output)
         return measure(self.output, *command)
 

@@ -188,7 +188,9 @@ def test_a_dask_frame_gives_a_dask_frame(model, survey, tmp_path, options):
     assert isinstance(scored, dd.DataFrame)
     computed = scored.compute()
     assert computed.dtypes.equals(scored.dtypes)
-    assert_same_scores(computed, model.predict(survey, list=tmp_path / "a.csv", **options))
+    expected = model.predict(survey, list=tmp_path / "a.csv", **options)
+    assert_same_scores(computed, expected)
+    assert scored.attrs["skysieve"].get("selection") == expected.meta["skysieve"].get("selection")
     assert_same(skysieve.read(tmp_path / "b.csv"), skysieve.read(tmp_path / "a.csv"))
 
 

@@ -20,6 +20,7 @@ from skysieve.model.spreading import Packed, SpreadRun
 from skysieve.model.trained import Trained
 from skysieve.tables.reading import open_table
 from skysieve.tables.source import HEAD_ROWS, Source
+from skysieve.tables.tidying import PROVENANCE
 
 FAN_IN = 8
 
@@ -56,7 +57,9 @@ class FrameRun(SpreadRun):
             # A margin's rows have no place in the ranking.
             frame = frame.map_partitions(_same, meta=self._empty)
             frame.margin = None
-        return frame.map_partitions(_apply, Packed.of(task), meta=task(self._empty))
+        scored = frame.map_partitions(_apply, Packed.of(task), meta=task(self._empty))
+        vars(scored)["attrs"] = {PROVENANCE: self.provenance}  # plain assignment may set a column
+        return scored
 
     def _first_rows(self) -> pd.DataFrame:
         heads: list[pd.DataFrame] = []

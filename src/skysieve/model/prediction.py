@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from astropy.table import Table, vstack
+from astropy.table import Table
 
 from skysieve.core.arrays import Array, Floats, Ints
 from skysieve.core.progress import bar
@@ -21,6 +21,7 @@ from skysieve.model.tally import Tally, shares_line
 from skysieve.model.trained import Trained
 from skysieve.tables.arrow import from_numpy
 from skysieve.tables.source import Chunk, Source
+from skysieve.tables.stacking import concatenated
 from skysieve.tables.tidying import PROVENANCE
 
 CHUNK_ROWS = 65_536
@@ -134,9 +135,7 @@ class Run:
         self.tally.check_filled(self._scoring, self.source.name)
 
     def joined(self, tables: list[Table]) -> Table:
-        table = (
-            tables[0].copy() if len(tables) == 1 else vstack(tables, metadata_conflicts="silent")
-        )
+        table = concatenated(tables)
         table.meta[PROVENANCE] = self.provenance
         return table
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from astropy import units
-from astropy.table import MaskedColumn, Table, vstack
+from astropy.table import Column, MaskedColumn, Table, vstack
 
 from skysieve.core.errors import SkysieveError
 from skysieve.tables.columns import find_column, numbers, origin, set_origin, texts, values_and_gaps
@@ -21,6 +21,18 @@ def stack(tables: Sequence[Table]) -> tuple[Table, list[str]]:
     whole = vstack(parts, metadata_conflicts="silent")
     set_origin(whole, " + ".join(map(origin, tables)))
     return whole, [name for name in names if any(name not in part.colnames for part in parts)]
+
+
+def concatenated(chunks: Sequence[Table]) -> Table:
+    """Chunks of one table as a new table, with one copy where `vstack` makes two."""
+    columns = []
+    for name, first in chunks[0].columns.items():
+        parts = [chunk[name].data for chunk in chunks]
+        masked = any(map(np.ma.isMaskedArray, parts))
+        kind, join = (MaskedColumn, np.ma.concatenate) if masked else (Column, np.concatenate)
+        notes = {key: getattr(first, key) for key in ("name", "unit", "description", "meta")}
+        columns.append(kind(join(parts), copy=False, **notes))
+    return Table(columns, meta=chunks[0].meta, copy=False)
 
 
 def _named_like(table: Table, first: Table) -> Table:
