@@ -94,7 +94,11 @@ class Source:
         return self._first(sys.maxsize)
 
     def _first(self, rows: int) -> Table:
-        table = next(self.chunks(rows)).table().copy()
+        table = next(self.chunks(rows)).table()
+        # Arrow's pool would otherwise keep the room that it read into, as much again as the table.
+        pa.default_memory_pool().release_unused()
+        table = table.copy()
+        pa.default_memory_pool().release_unused()
         if self.provenance:
             table.meta[PROVENANCE] = dict(self.provenance)
         return table
