@@ -33,6 +33,8 @@ class FrameRun(SpreadRun):
     ) -> None:
         self._is_catalogue = hasattr(frame, "hc_structure")
         self._empty = frame.meta if self._is_catalogue else frame._meta
+        if self._empty.ndim != 2:
+            raise SkysieveError("A Dask Series is not a table; give a DataFrame.")
         self._frame, self._parts = frame, frame.to_delayed() or [dask.delayed(self._empty)]
         if options.top and not self._is_catalogue:
             # Fix the partitions, which Dask would otherwise regroup to suit each computation.
