@@ -41,7 +41,8 @@ def test_two_mock_suites_both_ways(mock, tmp_path, monkeypatch):
     text = str(skysieve.reproduce("sante2024", mock, output=tmp_path, test=second, set="trials=0"))
     assert text.startswith("Mock data") and len(marked) == len(list(tmp_path.glob("*.pdf"))) == 2
     for path in tmp_path.glob("*.csv"):
-        assert all(row["Note"].startswith("Mock data") for row in rows_of(path))
+        note = "Copied from Sante" if path.stem == "published-reference" else "Mock data"
+        assert all(row["Note"].startswith(note) for row in rows_of(path))
     crossed = {
         (row["Model"], row["Trained on"], row["Tested on"]): row["PR-AUC"]
         for row in rows_of(tmp_path / "figures-12-and-13-transfer.csv")

@@ -25,10 +25,8 @@ class Galaxy:
     use: str = TRAINING
 
 
-def describe(
-    name: str, real: Bools, mass: Floats, d: dict[str, Floats], given: dict[str, Floats]
-) -> Galaxy:
-    """One galaxy from its own rows. Host columns that are `given` outrank what is computed."""
+def describe(name: str, real: Bools, mass: Floats, d: dict[str, Floats]) -> Galaxy:
+    """What can be told of one galaxy from its own stars."""
     inside = d["r"] <= APERTURE_KPC if "r" in d else np.ones(len(real), bool)
     host = {
         f"host_{key}": float(np.average(d[key][known], weights=mass[known]))
@@ -38,9 +36,6 @@ def describe(
     if "r" in d and inside.any():
         host["host_r_half"] = weighted_quantile(d["r"][inside], mass[inside], 0.5)
         host["host_r_disc"] = disc_scale_length(d["R"], d["z"], mass)
-    for key, values in given.items():
-        if len(known_values := values[np.isfinite(values)]):
-            host[key] = float(np.median(known_values))
     return Galaxy(name, len(real), float(np.average(real, weights=mass)), host)
 
 

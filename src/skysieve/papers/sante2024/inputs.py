@@ -11,6 +11,7 @@ from skysieve.model.labelled import Labelled
 STELLAR = {"kin": "kinematics", "chem": "chemistry", "age": "age", "phot": "photometry"}
 # How `choose_recipe` says that a set is absent or excluded. Any other error is the user's to mend.
 _ABSENT = ("cannot be formed", "no column left to learn from")
+GLIMPSE_ROWS = 50_000  # enough to check the columns' values
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,12 @@ def choose_inputs(
     labelled: Labelled, exclude: list[str], reading: Reading
 ) -> tuple[Inputs, Recipe]:
     """The categories that the columns allow, and one recipe for all their features."""
+    glimpse = labelled.table[:: 1 + len(labelled.table) // GLIMPSE_ROWS]
 
     def recipe_of(*sets: str) -> Recipe:
         reserved = (*labelled.reserved, *labelled.partial)
         return choose_recipe(
-            labelled.table, features=sets, exclude=exclude, reserved=reserved, style="paper",
+            glimpse, features=sets, exclude=exclude, reserved=reserved, style="paper",
             reading=reading,
         ).recipe  # fmt: skip
 

@@ -121,11 +121,12 @@ def fit_study(suite: Suite, inputs: Inputs, trials: int, seed: int, jobs: int | 
     reasons = _obstacles(suite, inputs)
     possible, fits = [name for name in recipes if name not in reasons], {}
     for name in track(possible, "Training the models"):
-        settings = BENCHMARK_EPOCH if name == BENCHMARK else {}
+        method, features = recipes[name]
+        settings: dict[str, Any] = BENCHMARK_EPOCH if name == BENCHMARK else {}
         if name == XGBOOST and trials:
-            search = fitter.on_at_most(TUNING_STARS).fit(*recipes[name], trials=trials)
+            search = fitter.on_at_most(TUNING_STARS).fit(method, features, trials=trials)
             settings = search.learner.tuned_
-        fits[name] = fitter.fit(*recipes[name], **settings)
+        fits[name] = fitter.fit(method, features, **settings)
     return Study(suite, inputs, fitter, fits, [Skipped(*each) for each in reasons.items()])
 
 

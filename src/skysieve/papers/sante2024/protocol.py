@@ -14,7 +14,7 @@ from skysieve.papers.sante2024.census import galaxy_table
 from skysieve.papers.sante2024.galaxies import NOT_A_DISC, TEST, TRAINING
 from skysieve.papers.sante2024.layout import Parts
 from skysieve.papers.sante2024.models import MLP, RADIUS, Skipped, Study, fit_study
-from skysieve.papers.sante2024.published import REFERENCE
+from skysieve.papers.sante2024.published import PUBLISHED
 from skysieve.papers.sante2024.settings import Settings, settings_of
 from skysieve.papers.sante2024.suite import Suite, load_suite
 from skysieve.papers.sante2024.transfer import Crossing, transfer
@@ -53,10 +53,15 @@ def run(
     verdict = _verdict(study)
     write_folder(
         output,
-        title=f"The protocol of Sante et al. (2024) on {suites[0].name}",
+        title="The protocol of Sante et al. (2024)",
         verdict=verdict,
-        sections=[Section("Skipped", [Items(skipped)] if skipped else []), *sections, REFERENCE],
+        sections=[
+            Section("Skipped", [Items(skipped)] if skipped else []),
+            *sections,
+            Section("Published reference", [PUBLISHED]),
+        ],
         banner=banner,
+        quoted=[PUBLISHED],
     )
     table = scores.overall(study)
     lines = [*filter(None, [banner]), *verdict, *suites[0].notes, ""]
@@ -106,11 +111,11 @@ def _verdict(study: Study) -> list[str]:
     radius = f"radius alone has {pr_auc[RADIUS]:.3f} and " if RADIUS in pr_auc else ""
     beaten = pr_auc.get(RADIUS, 0) >= pr_auc[best]
     return [
-        _split(study.suite),
-        f"The features are {', '.join(study.fits[MLP].features)}.",
         f"On the {len(test):,} test stars, {best} has the highest PR-AUC of the paper's models, "
         f"{pr_auc[best]:.3f}; {radius}chance gives {test.share(test.real):.3f}.",
         *["No model ranks the pooled test stars better than their radius does."] * beaten,
+        _split(study.suite),
+        f"The features are {', '.join(study.fits[MLP].features)}.",
     ]
 
 

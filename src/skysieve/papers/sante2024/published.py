@@ -1,6 +1,6 @@
 """Figures from the text of Sante et al. (2024), shown only as a labelled reference."""
 
-from skysieve.report.page import Grid, Section
+from skysieve.report.page import Grid
 
 _HEADER = [
     "Published for", "Model", "PR-AUC", "Threshold", "Validation F1", "Purity beyond 5 kpc",
@@ -23,4 +23,4 @@ _CAPTION = (
     "PR-AUC rises with the accreted share, so scores on other galaxies are not comparable. "
     "For MLP + host on ARTEMIS, their section 4.1 gives 0.57 and section 5 gives 0.55."
 )
-REFERENCE = Section("Published reference", [Grid(_HEADER, _ROWS, _CAPTION)])
+PUBLISHED = Grid(_HEADER, _ROWS, _CAPTION)

@@ -1,6 +1,6 @@
 """From a labelled table to training, validation and test stars (section 2)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -135,20 +135,23 @@ def _survey(
     labelled: Labelled, groups: Ints, mass: Floats, source: Source
 ) -> tuple[list[Galaxy], Bools]:
     """Every galaxy's properties, from all its stars; and which stars lie too far out."""
-    table, galaxies, beyond = labelled.table, [], np.zeros(len(groups), bool)
+    table, real = labelled.table, labelled.y == labelled.target
     possible = diagnostics(table[:1000], source.reading)
     wanted = [name for name in ("r", "R", "z", "feh", "alpha_fe") if name in possible]
+    values = measure_features([*map(derived, wanted)], source).T if wanted else np.empty(0)
+    d = dict(zip(wanted, values, strict=True))
     order = np.argsort(groups.astype(np.min_scalar_type(groups.max())), kind="stable")
     each_rows = np.split(order, np.bincount(groups).cumsum()[:-1])
-    for name, rows in zip(labelled.group_names, each_rows, strict=True):
-        part, d = table[rows], {}
-        if wanted:
-            values = measure_features([*map(derived, wanted)], replace(source, table=part))
-            d = dict(zip(wanted, values.T, strict=True))
-        given = {role.key: clean(part, role).values for role in source.roles.of_kind("host")}
-        galaxies.append(describe(name, labelled.y[rows] == labelled.target, mass[rows], d, given))
-        beyond[rows] = d.get("r", 0) > OUTER_KPC
-    return galaxies, beyond
+    galaxies = [
+        describe(name, real[rows], mass[rows], {key: each[rows] for key, each in d.items()})
+        for name, rows in zip(labelled.group_names, each_rows, strict=True)
+    ]
+    for role in source.roles.of_kind("host"):  # a host column outranks what is computed
+        column = clean(table, role).values
+        for galaxy, rows in zip(galaxies, each_rows, strict=True):
+            if len(known := column[rows][np.isfinite(column[rows])]):
+                galaxy.host[role.key] = float(np.median(known))
+    return galaxies, d.get("r", np.zeros(len(real))) > OUTER_KPC
 
 
 def _progenitors(table: Table, real: Bools) -> Array:

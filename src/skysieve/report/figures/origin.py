@@ -112,13 +112,13 @@ def coloured_plane(
         means = (total / np.where(mass > 0, mass, np.nan)).reshape(BINS, BINS)
         edges = (left, right, bottom, top)
         drawn = ax.imshow(
-            means, origin="lower", extent=edges, aspect="auto", interpolation="none", **scale
+            means, origin="lower", extent=edges, aspect="auto", interpolation="nearest", **scale
         )
         notes.insert(0, "mean in bins")
     else:
         # In a fixed random order, so that no colour is always on top.
         order = np.random.default_rng(0).permutation(len(x))
-        size = float(np.clip(6_000 / max(len(x), 1), 3, 14))
+        size = point_size(len(x))
         drawn = ax.scatter(x[order], y[order], size, colour[order], lw=0, rasterized=True, **scale)
     ax.set(xlim=extent[0], ylim=extent[1])
     if notes:
@@ -141,6 +141,10 @@ def extent_of(x: Floats, y: Floats) -> Extent:
     """Limits that hold the tails, where accreted stars lie, but not a few wild values."""
     across, (bottom, top) = (view_of(v, np.zeros(len(v), np.int8), tail=0.3) for v in (x, y))
     return across, (bottom - 0.06 * (top - bottom), top)  # room for a footnote
+
+
+def point_size(count: int) -> float:
+    return float(np.clip(6_000 / max(count, 1), 3, 14))
 
 
 def _bin_of(values: Floats, low: float, high: float) -> Ints:

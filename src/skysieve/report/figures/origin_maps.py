@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 
 from skysieve.core.arrays import Floats, Ints
-from skysieve.report.figures.origin import MOST_POINTS, coloured_plane
+from skysieve.report.figures.origin import MOST_POINTS, coloured_plane, point_size
 from skysieve.report.figures.style import class_colours, footnote, legend, literal, sampled
 
 _BARE: dict[str, Any] = {"xlabel": "UMAP 1", "ylabel": "UMAP 2", "xticks": [], "yticks": []}
@@ -26,7 +26,8 @@ def progenitor_map(ax: Axes, places: Floats, codes: Ints, names: Sequence[str]) 
     colours = np.array(["#CCCCCC", *class_colours(names[1:], 0)])
     order = np.random.default_rng(0).permutation(shown)
     order = order[np.argsort(codes[order] > 0, kind="stable")]
-    ax.scatter(places[order, 0], places[order, 1], 4, colours[codes[order]], lw=0, rasterized=True)
+    x, y = places[order].T
+    ax.scatter(x, y, point_size(len(x)), colours[codes[order]], lw=0, rasterized=True)
     for code in np.unique(codes):
         ax.scatter([], [], 16, colours[code], lw=0, label=literal(names[code]))
     ax.set(**_BARE)

@@ -37,8 +37,13 @@ def ranked_bars(
 
 
 def galaxy_matrix(ax: Axes, scores: Floats, trained: Sequence[str], tested: Sequence[str]) -> None:
-    """PR-AUC with a row for each galaxy `trained` on and a column for each one `tested` on."""
-    cells = ax.pcolormesh(scores, cmap="cividis", edgecolors="w", lw=0.5)
+    """PR-AUC with a row for each galaxy `trained` on and a column for each one `tested` on.
+
+    Rows past the square are baselines, which do not stretch the scale of colours.
+    """
+    square = np.ma.masked_invalid(scores[: len(tested)]).compressed()
+    low = square.min() if len(square) else 0
+    cells = ax.pcolormesh(scores, cmap="cividis", vmin=low, edgecolors="w", lw=0.5)
     if len(tested) <= MOST_ANNOTATED:
         for row, column in np.ndindex(scores.shape):
             score = scores[row, column]
