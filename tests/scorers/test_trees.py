@@ -9,6 +9,11 @@ from skysieve.core.errors import SkysieveError
 from skysieve.learners.tree_arrays import from_scikit_learn, from_xgboost
 
 
+@pytest.fixture(autouse=True, params=[-1, 10**6], ids=["walked", "swept"])
+def either_kernel(request, monkeypatch):
+    monkeypatch.setattr("skysieve.scorers.trees.SWEPT_SPLITS", request.param)
+
+
 def table(classes, gaps=0.1):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(600, 4))

@@ -1,9 +1,12 @@
-"""One walker for the forest, extra trees and boosted trees.
+"""One scorer for the forest, extra trees and boosted trees.
 
 A step down a tree has no branch. Values become unsigned keys in the same order, and a node is one
 64-bit word: the place of its left child above, the complement of its threshold's key below. Adding
 a row's key carries into the upper half exactly when the row goes right. A leaf points to itself
 and never carries. Each feature has two keys, with a gap lowest in one and highest in the other.
+
+Small trees are swept instead: every split is tried on every row, many rows to an instruction. A
+row carries a label, which a split passes on to its left child and changes for its right one.
 """
 
 from functools import cached_property
@@ -17,6 +20,7 @@ from skysieve.scorers.base import Scorer
 from skysieve.scorers.kernels import is_array, rows_of, softmax
 
 BLOCK = 1024
+SWEPT_SPLITS = 64  # the mean size of tree up to which sweeping beats walking
 _HALF = np.uint64(32)
 _LOW = np.uint64(0xFFFFFFFF)
 
@@ -74,11 +78,14 @@ class Trees(Scorer):
         X = rows_of(X, self.features)
         totals = np.tile(self.start, (len(X), 1))
         keys = np.empty((min(len(X), BLOCK), 2 * self.features), np.uint32)
-        work = np.empty((3, BLOCK), np.uint64)
+        work, labels = np.empty((3, BLOCK), np.uint64), np.empty(BLOCK, np.uint32)
         for first in range(0, len(X), BLOCK):
             block = slice(first, first + BLOCK)
             _make_keys(X[block].view(np.uint32), keys)
-            _walk(keys.ravel(), np.uint64(keys.shape[1]), *self._tables, *work, totals[block])
+            if len(self.children) <= SWEPT_SPLITS * len(self.roots):
+                _sweep(keys.T.copy(), *self._sweeps, labels, totals[block])
+            else:
+                _walk(keys.ravel(), np.uint64(keys.shape[1]), *self._tables, *work, totals[block])
         if self.boosted:
             softmax(totals)
             return totals
@@ -109,6 +116,28 @@ class Trees(Scorer):
         while depth < 8 and (level >= 0).any():
             level, depth = self.children[level[level >= 0]].ravel(), depth + 1
         return nodes, columns, values, self.first_class.astype(np.uint64), depth
+
+    @cached_property
+    def _sweeps(self) -> tuple[Array, Array, Array, Array]:
+        """Each tree's splits, parents first; where they end; values by label; and classes.
+
+        A split is its key column, its threshold's key, its label and its right child's label.
+        """
+        nodes, columns, values, first_class, _ = self._tables
+        links, by_label = nodes.tolist(), np.zeros_like(values)
+        splits, ends = [], []
+        for root in range(len(self.roots)):
+            waiting = [(root, root)]
+            for place, label in waiting:
+                left, complement = divmod(links[place], 1 << 32)
+                if left == place:
+                    by_label[label] = values[place]
+                else:
+                    splits.append((columns[place], 0xFFFFFFFF - complement, label, left + 1))
+                    waiting += [(left, label), (left + 1, left + 1)]
+            splits += [(0, 0, 0, 0)] * (-len(splits) % 4)  # these change no label
+            ends.append(len(splits))
+        return np.array(splits, np.uint32).reshape(-1, 4), np.array(ends), by_label, first_class
 
 
 @kernel()
@@ -160,3 +189,38 @@ def _walk(
             target = first_class[tree] + value
             for k in range(rows):
                 totals[k, target] += values[reached[k], value]
+
+
+@kernel()
+def _sweep(
+    keys: Array,
+    splits: Array,
+    ends: Array,
+    values: Array,
+    first_class: Array,
+    labels: Array,
+    totals: Array,
+) -> None:
+    """Try four splits at a time on (columns, rows) `keys`."""
+    rows = totals.shape[0]
+    for tree in range(len(ends)):
+        for k in range(rows):
+            labels[k] = tree
+        for at in range(ends[tree - 1] if tree else 0, ends[tree], 4):
+            (c0, t0, l0, r0), (c1, t1, l1, r1) = _split(splits, at), _split(splits, at + 1)
+            (c2, t2, l2, r2), (c3, t3, l3, r3) = _split(splits, at + 2), _split(splits, at + 3)
+            for k in range(rows):
+                label = labels[k]
+                label = r0 if (label == l0) & (keys[c0, k] > t0) else label
+                label = r1 if (label == l1) & (keys[c1, k] > t1) else label
+                label = r2 if (label == l2) & (keys[c2, k] > t2) else label
+                labels[k] = r3 if (label == l3) & (keys[c3, k] > t3) else label
+        for value in range(np.uint64(values.shape[1])):
+            target = first_class[tree] + value
+            for k in range(rows):
+                totals[k, target] += values[labels[k], value]
+
+
+@kernel(inline="always")
+def _split(splits: Array, at: int) -> tuple[int, int, int, int]:
+    return splits[at, 0], splits[at, 1], splits[at, 2], splits[at, 3]
