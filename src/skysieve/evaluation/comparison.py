@@ -63,10 +63,10 @@ def evaluate(
 def of_training(training: Training, options: TrainingOptions) -> Evaluation:
     """The scores that training itself measured, beside the radius baseline where there is one."""
     sample, model = training.sample, training.model
-    results = [Result(sample, training.held_out, None)]
+    results = [Result(sample, _ranked(sample, training.held_out), None)]
     for baseline in _baseline(sample, options) if sample.method != BASELINE else []:
         fitted = fit_classifier(replace(baseline.rows, source=sample.rows.source), baseline.plan)
-        results.append(Result(baseline, fitted.held_out(model.target), None))
+        results.append(Result(baseline, _ranked(baseline, fitted.held_out(model.target)), None))
     return Evaluation(
         {each.method: each for each in results}, model.protocol, training.audit, sample
     )
@@ -125,7 +125,19 @@ def _result(sample: Sample, p: Floats, predicted: Ints, fold: Ints, thresholds: 
     rows, target = sample.rows, sample.plan.target
     held_out = HeldOut(np.arange(len(p)), rows.y, p, predicted, rows.weight, fold, target)
     fixed = target is None or sample.method.startswith("cut-")
-    return Result(sample, held_out, None if fixed else thresholds)
+    return Result(sample, _ranked(sample, held_out), None if fixed else thresholds)
+
+
+def _ranked(sample: Sample, held_out: HeldOut) -> HeldOut:
+    """A cut ranks by its verdict and the baseline by the radius, whatever the fold."""
+    if not sample.plan.method.rule:
+        return held_out
+    X = sample.rows.X[held_out.rows]
+    if sample.method == BASELINE:
+        radius = np.nan_to_num(X, nan=np.nanmedian(X))
+        return replace(held_out, ranking=np.where(np.arange(2) == held_out.target, radius, -radius))
+    cut = sample.plan.learner(sample.rows, 1).fit(sample.rows.X, sample.rows.y)
+    return replace(held_out, ranking=cut.predict_proba(X))
 
 
 def _overlap(training: Sample, test: Sample) -> list[Finding]:

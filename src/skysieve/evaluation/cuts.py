@@ -8,7 +8,6 @@ import numpy as np
 from skysieve.core.arrays import Bools, Floats
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.scorers.cuts import RULES
-from skysieve.validation.metrics import list_scores
 
 SOURCES = {
     "helmi": "Helmi et al. (2018)",
@@ -43,6 +42,8 @@ class AppliedCut:
 
     def scores(self, real: Bools, weight: Floats | None = None) -> dict[str, float]:
         """Purity, completeness and F1 against the rows that are `real`ly accreted."""
+        from skysieve.validation.metrics import list_scores  # a scoring report needs no sklearn
+
         return list_scores(real, self.selected, np.ones(len(real)) if weight is None else weight)
 
 

@@ -17,7 +17,11 @@ def _spread(values: Floats) -> float:
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """One entry for each held-out row; `rows` says which row of the sample it is."""
+    """One entry for each held-out row; `rows` says which row of the sample it is.
+
+    A fixed rule gives its own `ranking`, which is the same in every fold. Its probabilities are
+    not, and pooling those would understate the baseline that a model has to beat.
+    """
 
     rows: Ints
     y: Ints
@@ -26,13 +30,18 @@ class HeldOut:
     weight: Floats
     fold: Ints
     target: int | None
+    ranking: Floats | None = None  # (rows, classes)
+
+    @property
+    def ranked_by(self) -> Floats:
+        return self.probabilities if self.ranking is None else self.ranking
 
     def scores_of(self, part: Bools | slice, weight: Floats | None = None) -> dict[str, float]:
         """The scores of some of the rows, pooled, under their own weights or others."""
         weight = self.weight if weight is None else weight
-        return all_scores(
-            self.y[part], self.probabilities[part], self.predicted[part], weight[part], self.target
-        )
+        values = self.y, self.probabilities, self.ranked_by, self.predicted, weight
+        y, p, ranking, predicted, weight = (each[part] for each in values)
+        return all_scores(y, p, predicted, weight, self.target, ranking)
 
     @cached_property
     def scores(self) -> dict[str, dict[str, float]]:

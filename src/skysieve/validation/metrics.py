@@ -65,13 +65,18 @@ def defined_mean(values: Floats | list[float]) -> float:
 
 
 def all_scores(
-    y: Ints, p: Floats, predicted: Ints, weight: Floats, target: int | None
+    y: Ints,
+    p: Floats,
+    predicted: Ints,
+    weight: Floats,
+    target: int | None,
+    ranking: Floats | None = None,
 ) -> dict[str, float]:
     """Every score in `LABELS`, for the target or, with none, averaged over the classes."""
     classes = p.shape[1]
     each = [
         list_scores(y == c, predicted == c, weight)
-        | ranking_scores(y == c, p[:, c], weight)
+        | ranking_scores(y == c, (p if ranking is None else ranking)[:, c], weight)
         | {"calibration_error": calibration_error(y == c, p[:, c], weight)}
         for c in (range(classes) if target is None else [target])
     ]

@@ -79,7 +79,7 @@ def precision_recall(ax: Axes, held_outs: Mapping[str, HeldOut]) -> None:
 
 def reliability(ax: Axes, held_out: HeldOut, bins: int = 10) -> None:
     """How often a stated probability came true, with 68% Wilson intervals."""
-    real, p, weight = _against_rest(held_out)
+    real, p, weight = _against_rest(held_out, ranked=False)
     which = np.minimum((p * bins).astype(int), bins - 1)
     sums = np.array([np.bincount(which, weight * each) for each in (1, p, real, weight)])
     total, stated, true, squares = sums[:, sums[0] > 0]
@@ -93,9 +93,9 @@ def reliability(ax: Axes, held_out: HeldOut, bins: int = 10) -> None:
     legend(ax, loc="upper left", title=_pooling({"": held_out}), title_fontsize=SMALL)
 
 
-def _against_rest(held_out: HeldOut) -> tuple[Bools, Floats, Floats]:
+def _against_rest(held_out: HeldOut, ranked: bool = True) -> tuple[Bools, Floats, Floats]:
     """Truth, probability and weight for the target or, with none, for every row and class."""
-    p = held_out.probabilities
+    p = held_out.ranked_by if ranked else held_out.probabilities
     codes = np.arange(p.shape[1]) if held_out.target is None else np.array([held_out.target])
     real = held_out.y[:, None] == codes
     return real.ravel(), p[:, codes].ravel(), held_out.weight.repeat(len(codes))
