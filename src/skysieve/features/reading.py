@@ -3,23 +3,14 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from astropy.table import Table
 
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.physics.abundances import solar_scale
+from skysieve.physics.frames import Sun
 from skysieve.tables.roles.stated import split_statement
-
-
-class Sun(NamedTuple):
-    """The Sun in the Galaxy, in kpc and km/s. The defaults are astropy's "v4.0" set."""
-
-    distance: float = 8.122
-    height: float = 0.0208
-    vx: float = 12.9  # towards the centre
-    vy: float = 245.6  # with the disc's rotation
-    vz: float = 7.78
 
 
 @dataclass(frozen=True)

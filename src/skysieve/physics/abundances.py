@@ -36,7 +36,9 @@ SOLAR_SCALES = {
         "EAGLE's snapshots", H=0.70649785, O=5.4926244e-3, Mg=5.907064e-4, Si=6.825874e-4,
         Fe=1.1032152e-3,
     ),
-    "asplund2009": _by_number("Asplund et al. 2009, photosphere", O=8.69, Mg=7.60, Si=7.51, Fe=7.50),
+    "asplund2009": _by_number(
+        "Asplund et al. 2009, photosphere", O=8.69, Mg=7.60, Si=7.51, Fe=7.50
+    ),
     "asplund2009-table5": _by_number(
         "Asplund et al. 2009, Table 5, with whole atomic masses", True,
         O=8.73, Mg=7.64, Si=7.55, Fe=7.54,
