@@ -197,7 +197,7 @@ def _write(table: Any, output: str) -> None:
 
 
 @app.command()
-@takes(TEST, FOLDS, shared.ROWS, shared.FILE, shared.FIELD, shared.SEED, shared.JOBS)
+@takes(TEST, FOLDS, shared.SET, shared.ROWS, shared.FILE, shared.FIELD, shared.SEED, shared.JOBS)
 def reproduce(
     paper: Annotated[str, typer.Argument(metavar="mohammadi2022|sante2024")],
     tables: Tables,

@@ -48,12 +48,13 @@ ROWS = {
     "group": option(str, "COL|none", "Never split these groups. [default: galaxy, if present]"),
     "weight": option(str, "COL", "Each row's weight in fitting, calibration and scores."),
 }
+SET = {"set": option(list[str], "NAME=VALUE", "A parameter of the method. May be repeated.")}
 LEARNING = {
     **ROWS,
     "chemical_labels": option(str, "al-fe|mg-mn-al", "Label stars by their abundances instead."),
     "features": option(list[str], "A,B", "Columns or feature sets. [default: auto]"),
     "method": option(list[str], "NAME", f"{', '.join(METHODS)}. [default: {DEFAULT}]"),
-    "set": option(list[str], "NAME=VALUE", "A parameter of the method. May be repeated."),
+    **SET,
     "survey": option(str, "TABLE", "The unlabelled table that the model is meant for."),
 }
 SHARES = {"shares": option(list[str], "CLASS=SHARE|estimate", "Correct for other class shares.")}

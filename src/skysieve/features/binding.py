@@ -1,5 +1,6 @@
 """A recipe matched to one table's columns: turns any chunk of that table into features."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,9 +13,11 @@ from skysieve.core.flags import Flag
 from skysieve.features.chemistry import Screen
 from skysieve.features.kinematics import FORMULAS, Motion
 from skysieve.features.uncertainty import Uncertainty
+from skysieve.tables.columns import origin, row_number, set_origin
 from skysieve.tables.roles import Role, Roles
 from skysieve.tables.roles.values import clean
 
+_SLICE = 500_000  # more than a chunk of scoring ever has
 _BLOCK = 8192  # rows whose features fit in the processor's cache while they are transposed
 
 
@@ -79,10 +82,29 @@ class Binding:
 
     def measure(self, table: Table) -> Measured:
         """The features of each row, which depend on that row alone."""
+        if len(table) > _SLICE:
+            return self._measure_in_slices(table)
         values, flags, sentinels, filled = self.load(table)
         brightness = self.brightness_step and self.brightness_step.total(values, len(table))
         X = self._matrix(values, len(table))
         return Measured(X, flags, brightness, sentinels, filled, self._bridged(X, values))
+
+    def _measure_in_slices(self, table: Table) -> Measured:
+        """So that a training table is not held a second time over in double precision."""
+        X, parts = np.empty((len(table), len(self.steps))), []
+        for start in range(0, len(table), _SLICE):
+            rows = slice(start, start + _SLICE)
+            part = self.measure(
+                set_origin(table[rows], origin(table), row_number(table, start) - 1)
+            )
+            X[rows] = part.X
+            parts.append(
+                (part.flags, part.brightness, Counter(part.sentinels), Counter(part.filled))
+            )
+        flags, brightness, *counts = zip(*parts, strict=True)
+        sentinels, filled = (dict(sum(each, Counter())) for each in counts)
+        magnitudes = np.concatenate(brightness) if self.brightness_step else None
+        return Measured(X, np.concatenate(flags), magnitudes, sentinels, filled, X)
 
     def perturbed(self, table: Table, draws: int) -> Iterator[Floats]:
         """As `Measured.bridged`, `draws` times over, with values moved within their errors."""

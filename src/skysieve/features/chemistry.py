@@ -22,7 +22,7 @@ _SURVEYS = {"apogee": {"apogee_id", "aspcapflag", "vhelio_avg"}, "galah": {"sobj
 def recorded(table: Table, roles: Roles, key: str) -> str | None:
     """The "solar_scale" or "alpha_element" that a table records, in a column or its metadata."""
     if role := roles.find(key):
-        words = texts(table[[role.column]][:1000], role.column)
+        words = texts(Table([table[role.column][:1000]]), role.column)
         if (words != "").any():
             return str(words[words != ""][0])
     meta = table.meta.get("skysieve")

@@ -109,7 +109,7 @@ class _Chooser:
         absences = [self._absence(feature, self.source) for feature in wanted]
         if all(absences):
             reason = absences[0] if absences else f"{self.source.roles.place} has no such columns."
-            raise SkysieveError(f"The feature set {name} cannot be formed. {reason}")
+            raise Absent(f"The feature set {name} cannot be formed. {reason}")
         return [feature for feature, absent in zip(wanted, absences, strict=True) if not absent]
 
     def _wanted(self, feature: Feature) -> bool:
@@ -160,7 +160,7 @@ class _Chooser:
         source, roles = self.source, self.source.roles
         if not features:
             reasons = "; ".join(f"{name}: {why}" for name, why in self._left(set()).items())
-            raise SkysieveError(
+            raise Absent(
                 f"{roles.place} has no column left to learn from ({reasons[:400]}). Name the "
                 "features with --features, or their roles with --column."
             )

@@ -22,7 +22,7 @@ def check_plausible(binding: Binding, recipe: Recipe, source: Source) -> None:
     """Refuse columns whose values show that their role or unit is not what it seemed."""
     head = source.table
     if len(head) > _ROWS:
-        head = head[list(binding.columns)][:: len(head) // _ROWS]
+        head = head[:: len(head) // _ROWS][list(binding.columns)]
     for role in binding.inputs.values():
         values, _, impossible = clean(head, role)
         _check_column(role, values, impossible, source)

@@ -15,7 +15,6 @@ from skysieve.model.sample import Sample
 from skysieve.tables.columns import origin
 from skysieve.trust import audits
 from skysieve.trust.audits import Finding
-from skysieve.trust.reference import Reference
 from skysieve.validation.held_out import HeldOut
 from skysieve.validation.metrics import list_scores
 from skysieve.validation.splits import thin
@@ -92,13 +91,6 @@ def by_magnitude(held_out: HeldOut, brightness: Floats) -> list[dict[str, float]
         counts = {"rows": int(rows.sum()), "targets": int(real[rows].sum())}
         bins.append(place | counts | list_scores(real[rows], chosen[rows], held_out.weight[rows]))
     return bins
-
-
-def reference_by_magnitude(reference: Reference, target: int | None) -> list[dict[str, float]]:
-    """The same bins, from what a saved model keeps."""
-    p, rows = reference.probabilities, np.arange(len(reference.y))
-    held_out = HeldOut(rows, reference.y, p, p.argmax(axis=1), reference.weight, rows * 0, target)
-    return by_magnitude(held_out, reference.brightness)
 
 
 def _compare(sample: Sample, held_out: HeldOut, survey: Table) -> SurveyComparison:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
 
 from skysieve.core.arrays import Bools, Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.core.progress import track
-from skysieve.core.threads import thread_map
+from skysieve.core.threads import one_blas_thread, thread_map
 from skysieve.features.recipe import Bridge
 from skysieve.learners.base import Learner
 from skysieve.learners.blend import MEMBERS, NETWORK_FROM_ROWS, Blend
@@ -76,6 +75,7 @@ class OutOfFold:
         groups = rows.groups[part] if self.has_steady_channel and rows.groups is not None else None
         return calibrate(self.evidence[part], rows.y[part], rows.weight[part], groups)
 
+    @one_blas_thread()
     def probabilities(self) -> Floats:
         """Each fold's, under a calibration that was also fitted on the other folds."""
         p = np.empty_like(self.evidence[:, 0])
@@ -123,7 +123,7 @@ def fit_classifier(rows: Rows, plan: Plan, *, gap_model: bool = True) -> Fitted:
         hidden, hidden_fold, copies = _with_values_hidden(some, habits, marked, plan)
         learner = Blend(GAP_MEMBERS, copies, rows.grouped, plan.seed, jobs)
         tasks = _head_tasks(learner, {}, hidden, hidden, hidden_fold) + tasks
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         running = thread_map(lambda task: task(), tasks, plan.jobs if side_by_side else 1)
         done = list(track(running, "Training", len(tasks)))
         head, out_of_fold, calibration = _assemble(done[-fold.max() - 2 :], some, fold)

@@ -12,9 +12,11 @@ from skysieve.core.arrays import Array, Bools, Floats
 from skysieve.core.errors import SkysieveError
 from skysieve.model.options import TableOptions
 from skysieve.tables.columns import find_column, numbers, texts
-from skysieve.tables.reading import read
+from skysieve.tables.reading import open_table
 from skysieve.tables.roles import Roles, measured
 from skysieve.tables.where import Where
+
+LARGE_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,10 @@ class Input:
     one_class: str | None = None
 
     def read(self, options: TableOptions) -> Table:
-        return read(self.source, format=options.format, hdu=options.hdu)
+        table = open_table(self.source, format=options.format, hdu=options.hdu).view()
+        if len(table) > LARGE_ROWS:
+            table.convert_unicode_to_bytestring()  # a quarter of the memory
+        return table
 
     def labels(self, table: Table, label: str | None) -> Array:
         if self.one_class:

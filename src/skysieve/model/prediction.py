@@ -104,7 +104,7 @@ class Prediction:
         model = self.scoring.model
         lines = tally.lines(self.scoring, self.shares)
         lines += [f"The model was trained on mock data: {model.mock}"] if model.mock else []
-        lines += [f"The model's labels are a proxy: {model.proxy}"] if model.proxy else []
+        lines += [model.proxy] if model.proxy else []
         return lines + list(self.selection.lines if self.selection else ())
 
 

@@ -61,7 +61,7 @@ class Tally:
         kept = f" (of {self.read:,}; --where left out the rest)" if options.where else ""
         lines = [f"Scored {self.rows:,} rows{kept}: {counts}.", shares_line(scoring, shares)]
         lines += [
-            f"Flag {int(flag)}, {meaning}: {count:,} rows."
+            f"Flag {int(flag)}, {meaning}: {count:,} of {self.rows:,} rows."
             for (flag, meaning), count in zip(MEANINGS.items(), self.flags, strict=True)
             if count
         ]

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from skysieve.core.arrays import Floats
 from skysieve.core.errors import SkysieveError, suggest
+from skysieve.core.threads import one_blas_thread
 from skysieve.core.version import __version__
 from skysieve.learners.preparation import fit_preparation
 from skysieve.learners.registry import method_named
@@ -60,6 +61,7 @@ def describe_folds(sample: Sample, folds: int) -> str:
     return f"{folds}-fold cross-validation that never splits a {labelled.group_column}"
 
 
+@one_blas_thread()
 def train(sample: Sample) -> Training:
     labelled, rows, plan = sample.labelled, sample.rows, sample.plan
     fitted = fit_classifier(rows, plan)

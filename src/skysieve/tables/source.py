@@ -18,6 +18,7 @@ from skysieve.tables.columns import find_column, set_origin
 from skysieve.tables.tidying import PROVENANCE, provenance, tidy
 
 HEAD_ROWS = 10_000
+COLUMN_BY_COLUMN_ROWS = 1_000_000
 CHUNK_CELLS = 4_000_000
 
 
@@ -64,6 +65,7 @@ class Source:
     rows: int
     provenance: dict[str, str]
     first_row = 0
+    columnar = False  # whether one column can be read without the others
     scratch: object = None  # an unpacked copy of the file, which lasts as long as its source
 
     def blocks(self, rows: int, names: list[str]) -> Iterator[Any]:
@@ -93,12 +95,18 @@ class Source:
     def whole(self) -> Table:
         return self._first(sys.maxsize)
 
-    def _first(self, rows: int) -> Table:
-        table = next(self.chunks(rows)).table()
-        # Arrow's pool would otherwise keep the room that it read into, as much again as the table.
-        pa.default_memory_pool().release_unused()
-        table = table.copy()
-        pa.default_memory_pool().release_unused()
+    def view(self) -> Table:
+        """As `whole`, with half the memory, for a caller that changes no value."""
+        return self._first(sys.maxsize, copy=False)
+
+    def _first(self, rows: int, copy: bool = True) -> Table:
+        columns = []
+        apart = self.columnar and rows > HEAD_ROWS and self.rows > COLUMN_BY_COLUMN_ROWS
+        for names in [[name] for name in self.names] if apart else [None]:
+            columns += next(self.chunks(rows, names)).table().itercols()
+            # Arrow's pool would otherwise keep the room that it read into.
+            pa.default_memory_pool().release_unused()
+        table = set_origin(Table(columns, copy=copy), self.name, self.first_row)
         if self.provenance:
             table.meta[PROVENANCE] = dict(self.provenance)
         return table

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from skysieve.core.errors import SkysieveError
 from skysieve.features import Reading, Recipe, choose_recipe
 from skysieve.features.menu import derived
+from skysieve.features.source import Absent
 from skysieve.model.labelled import Labelled
 
 # The paper's short name for each category of stellar features, and the set that forms it.
 STELLAR = {"kin": "kinematics", "chem": "chemistry", "age": "age", "phot": "photometry"}
-# How `choose_recipe` says that a set is absent or excluded. Any other error is the user's to mend.
-_ABSENT = ("cannot be formed", "no column left to learn from")
 GLIMPSE_ROWS = 50_000  # enough to check the columns' values
 
 
@@ -56,9 +55,7 @@ def choose_inputs(
     for category, feature_set in sets.items():
         try:
             names[category] = recipe_of(feature_set).names
-        except SkysieveError as error:
-            if not any(words in str(error) for words in _ABSENT):
-                raise
+        except Absent as error:
             absences.append(error)
     inputs = Inputs(names)
     if not inputs.optimal:

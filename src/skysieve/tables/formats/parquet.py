@@ -39,6 +39,8 @@ class Piece:
 
 
 class ParquetSource(Source):
+    columnar = True
+
     def __init__(self, files: list[Piece]) -> None:
         self.files, self.schema = files, files[0].schema
         self.name, self.first_row = files[0].name, files[0].start
