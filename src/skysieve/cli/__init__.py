@@ -1,5 +1,7 @@
 """The command: parse, call, print."""
 
+import atexit
+import gc
 import signal
 import sys
 
@@ -11,6 +13,9 @@ def main() -> None:
     """Run the command. Bad input exits 2, with a message and no traceback."""
     # Leave as on Ctrl-C, so that a batch system's kill clears away half-written outputs.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # On a small table, a quarter of the time would go on sweeping the libraries for garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(prog_name="skysieve")

@@ -1,7 +1,5 @@
 """Each command: parse, call, print."""
 
-import atexit
-import gc
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -123,9 +121,6 @@ def evaluate(tables: Tables, **options: Any) -> None:
 )
 def predict(model: ModelFile, table: Table, output: Output, **options: Any) -> None:
     """Score every row of a table, and select a list."""
-    # On a small table, a quarter of the time would go on sweeping the libraries for garbage.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     check_outputs([output, options.get("list"), options.get("report")], [model])
     _show(skysieve.load(model).predict_file(table, output, **options))
 

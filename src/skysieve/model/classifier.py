@@ -1,27 +1,16 @@
 """From a matrix of features to calibrated probabilities, whichever values a row lacks."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from skysieve.core.arrays import Array, Bools, Floats, Ints
+from skysieve.core.arrays import Bools, Floats, Ints
 from skysieve.core.stored import require, stored
 from skysieve.features.recipe import Bridge
 from skysieve.scorers.base import Scorer
 from skysieve.scorers.cuts import Cut
+from skysieve.scorers.kernels import in_blocks
 from skysieve.trust.calibration import Calibration
 
-BLOCK_ROWS = 8192  # few enough that a block's temporaries stay in cache
 FAMILIAR_GAPS = 10
-
-
-def in_blocks(function: Callable[[Floats], Array], X: Floats) -> Array:
-    blocks = range(0, max(len(X), 1), BLOCK_ROWS)
-    return np.concatenate([function(X[start : start + BLOCK_ROWS]) for start in blocks])
-
-
-def evidence_of(scorer: Scorer, X: Floats) -> Floats:
-    return in_blocks(scorer.evidence, X)
 
 
 @stored("head")

@@ -20,13 +20,13 @@ from skysieve.model.classifier import (
     Classifier,
     GapHabits,
     Head,
-    evidence_of,
     gap_view,
     with_bridges,
 )
 from skysieve.model.rows import Rows
 from skysieve.scorers.base import Scorer
 from skysieve.scorers.committee import Committee
+from skysieve.scorers.kernels import in_blocks
 from skysieve.trust.calibration import Calibration, calibrate
 from skysieve.validation.held_out import HeldOut
 from skysieve.validation.metrics import best_threshold
@@ -151,7 +151,7 @@ def _head_tasks(
     """The fit to all `rows`, then for each fold of `some` its evidence from a fit to the rest."""
 
     def held_out(held: Bools) -> Callable[[], Floats]:
-        return lambda: evidence_of(_fit(learner, some.take(~held), settings), some.X[held])
+        return lambda: in_blocks(_fit(learner, some.take(~held), settings).evidence, some.X[held])
 
     folds = [held_out(fold == each) for each in range(fold.max() + 1)]
     return [lambda: _fit(learner, rows, settings), *folds]

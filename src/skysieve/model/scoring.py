@@ -9,12 +9,10 @@ from skysieve.core.arrays import Array, Bools, Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.core.flags import NEVER_SELECTED, Flag
 from skysieve.features import Binding, Measured
-from skysieve.model.classifier import in_blocks
 from skysieve.model.inputs import rows_where
 from skysieve.model.labels import find_class
 from skysieve.model.options import ScoringOptions, as_mapping
 from skysieve.model.trained import Trained
-from skysieve.scorers.coverage import Coverage
 from skysieve.tables.columns import origin
 from skysieve.tables.source import Chunk
 from skysieve.tables.where import Where
@@ -93,18 +91,13 @@ class Scoring:
             gaps = np.count_nonzero(blank, axis=1)
             flags[gaps > self.binding.unobserved.sum()] |= int(Flag.GAPS)
             flags[np.isnan(measured.bridged).all(axis=1)] |= int(Flag.NO_MEASUREMENTS)
-        flags[self._unfamiliar(X)] |= int(Flag.UNFAMILIAR)
+        flags[self.model.domain.unfamiliar(X)] |= int(Flag.UNFAMILIAR)
         wanted = np.ones(len(X), dtype=bool)
         if self.options.where:
             wanted = rows_where(Where(self.options.where), table, self.binding.roles)
         unobserved = classifier.habits.unobserved(X, self.binding.unobserved)
         base = classifier.probabilities(measured.bridged, unobserved)
         return Scored(chunk.start, measured, unobserved, base, flags, wanted)
-
-    def _unfamiliar(self, X: Floats) -> Bools:
-        domain = self.model.domain
-        coverage = Coverage(domain.cells, domain.reach, domain.low, domain.high)
-        return in_blocks(lambda block: coverage.misses(domain.scaling.apply(block)), X)
 
     def written(self, base: Floats) -> Floats:
         """Probabilities at the shares that the output assumes."""

@@ -25,7 +25,6 @@ class Selection:
     lines: tuple[str, ...]
     level: int = LEVELS
     rows: Ints | None = None
-    expected_targets: float = 0.0
     expected_purity: float = np.nan
     expected_completeness: float = np.nan
     confirmed: bool = True
@@ -168,7 +167,7 @@ def _listed(
             f"The table's share of {name} is estimated at {share:.1%}; that is allowed for "
             "wherever it lowers the purity, never where it would raise it."
         )
-    return Selection(tuple(lines), LEVELS, None, found, found / length, completeness)
+    return Selection(tuple(lines), LEVELS, None, found / length, completeness)
 
 
 def _doubt(scoring: Scoring, census: Census, forecast: Forecast) -> str:

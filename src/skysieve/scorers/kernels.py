@@ -1,12 +1,20 @@
 """What the compiled scorers share: checks of the arrays that kernels trust, and the softmax."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from skysieve.core.arrays import Array, Floats
 from skysieve.core.compiled import kernel
 from skysieve.core.errors import SkysieveError
+
+BLOCK_ROWS = 8192  # few enough that a block's temporaries stay in cache
+
+
+def in_blocks(function: Callable[[Floats], Array], X: Floats) -> Array:
+    blocks = range(0, max(len(X), 1), BLOCK_ROWS)
+    return np.concatenate([function(X[start : start + BLOCK_ROWS]) for start in blocks])
 
 
 def is_array(value: object, dtype: type, *shape: int | None) -> bool:

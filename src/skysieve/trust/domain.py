@@ -1,13 +1,11 @@
 """Where the training rows lie, so that a row unlike all of them can be flagged."""
 
-import math
-
 import numpy as np
 
-from skysieve.core.arrays import Array, Bools, Floats, Ints
-from skysieve.core.compiled import kernel
+from skysieve.core.arrays import Bools, Floats, Ints
 from skysieve.core.stored import require, stored
-from skysieve.scorers.kernels import is_array
+from skysieve.scorers.coverage import Coverage
+from skysieve.scorers.kernels import in_blocks, is_array
 from skysieve.scorers.preparation import Preparation, Scaling
 
 # All in units of the compressed, robustly scaled features.
@@ -34,9 +32,8 @@ class Domain:
 
     def unfamiliar(self, X: Floats) -> Bools:
         """Judged on the values that each row has."""
-        out = np.ones(len(X), dtype=bool)
-        _clear_familiar(self.scaling.apply(X), self.low, self.high, self.cells, self.reach**2, out)
-        return out
+        coverage = Coverage(self.cells, self.reach, self.low, self.high)
+        return in_blocks(lambda block: coverage.misses(self.scaling.apply(block)), X)
 
 
 def fit_domain(X: Floats, preparation: Preparation, sample: Ints) -> Domain:
@@ -52,23 +49,3 @@ def fit_domain(X: Floats, preparation: Preparation, sample: Ints) -> Domain:
     # Crowded cells first, in no order among equals, so that most searches end at once.
     order = np.lexsort([np.random.default_rng(0).random(len(cells)), -rows])
     return Domain(preparation.scaling, ends[0] - MARGIN, ends[1] + MARGIN, cells[order], reach)
-
-
-@kernel()
-def _clear_familiar(
-    Z: Array, low: Array, high: Array, cells: Array, reach_squared: float, unfamiliar: Array
-) -> None:
-    for row in range(Z.shape[0]):
-        outside = False
-        for j in range(Z.shape[1]):
-            outside |= Z[row, j] < low[j] or Z[row, j] > high[j]
-        if outside:
-            continue
-        for cell in range(cells.shape[0]):
-            total = 0.0
-            for j in range(Z.shape[1]):
-                offset = Z[row, j] - cells[cell, j]
-                total += 0.0 if math.isnan(offset) else offset * offset
-            if total <= reach_squared:
-                unfamiliar[row] = False
-                break
