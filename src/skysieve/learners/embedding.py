@@ -69,7 +69,7 @@ class UMAP(TransformerMixin, Learner):
         nearest = np.column_stack([np.arange(len(X)), nearest])
         distances = np.column_stack([np.zeros(len(X)), distances]).astype(np.float32)
         with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
-            import umap  # after the scorer's import, which has given Numba a cache it can write to
+            import umap
 
             return umap.UMAP(
                 n_neighbors=count,
