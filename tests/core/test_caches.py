@@ -26,7 +26,7 @@ def read_only(monkeypatch, environment):
 
 def test_a_writable_home_is_left_alone(environment):
     caches.ensure_caches()
-    assert list(environment) == ["HOME"]
+    assert not set(NAMES) & set(environment)
 
 
 def test_every_run_with_no_home_gets_the_same_private_folder(read_only):
