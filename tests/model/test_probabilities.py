@@ -96,6 +96,16 @@ def test_a_list_is_as_pure_as_asked_at_any_share(model, share):
     assert 0.4 * longest < scored["sieve_selected"].sum() < 1.1 * longest
 
 
+def test_purity_holds_where_the_magnitude_is_lacking(model, survey):
+    blank = survey.copy()
+    blank["g"][1:] = np.nan
+    for scored in (
+        model.predict(blank, purity=0.8),
+        model.predict(survey, purity=0.7, without="g"),
+    ):
+        assert scored["sieve_selected"].sum() > 1000 and purity(scored) > 0.68
+
+
 def test_purity_is_declined_for_a_reddened_or_fainter_survey(model, survey):
     reddened = survey.copy()
     reddened["u-g"] += 0.1

@@ -12,6 +12,7 @@ from skysieve.model.scoring import Scored, Scoring
 from skysieve.trust.census import LEVELS, Census, Judged, cells_of, level_of, take_census
 from skysieve.trust.mixture import misfits
 from skysieve.trust.purity import Forecast, longest_list
+from skysieve.trust.reference import Reference
 from skysieve.trust.shares import estimate_ratio, expected_counts
 
 # Scores every chunk, applies a function to each result, and adds up what that returns.
@@ -33,7 +34,7 @@ class Selection:
         if self.rows is not None:
             return np.isin(np.arange(len(scored.base)) + scored.start, self.rows)
         rows, target = _judged(scoring, scored), _target(scoring)
-        tested = ~scoring.model.reference.untested(rows.brightness, target)
+        tested = ~_reference(scoring).untested(rows.brightness, target)
         return rows.usable & rows.wanted & tested & (level_of(rows.score) >= self.level)
 
 
@@ -75,6 +76,11 @@ def _target(scoring: Scoring) -> int:
     return scoring.target or 0
 
 
+def _reference(scoring: Scoring) -> Reference:
+    reference = scoring.model.reference
+    return reference if scoring.binding.brightness_step else reference.without_magnitude()
+
+
 def _judged(scoring: Scoring, scored: Scored) -> Judged:
     # A cut on the features leaves each row's probability valid, but what passes is no mixture
     # of the classes. So the survey is then judged by all its rows.
@@ -90,12 +96,12 @@ def _summary(scoring: Scoring, scored: Scored) -> _Summary:
         at = np.flatnonzero(rows.usable & rows.wanted)
         values = rows.score[at], rows.base[at], rows.brightness[at]
         best = _Best(scoring.options.top, at + scored.start, *values).trimmed()
-    return _Summary(take_census(rows, scoring.model.reference, _target(scoring)), best)
+    return _Summary(take_census(rows, _reference(scoring), _target(scoring)), best)
 
 
 def survey(scoring: Scoring, summarise: Summarise) -> tuple[Scoring, Selection | None, Floats]:
     """The first passes that the options need: the final scoring, its list and the class shares."""
-    reference, stated = scoring.model.reference, scoring.ratio
+    reference, stated = _reference(scoring), scoring.ratio
     shares = scoring.model.classifier.shares * stated
     if scoring.options.estimates_shares:
         cells = summarise(partial(_summary, scoring)).census.population
@@ -191,7 +197,7 @@ def _doubt(scoring: Scoring, census: Census, forecast: Forecast) -> str:
 
 
 def _beyond_labels(scoring: Scoring) -> str:
-    brightest, faintest = scoring.model.reference.tested_range(_target(scoring))
+    brightest, faintest = _reference(scoring).tested_range(_target(scoring))
     return (
         f"fainter than {scoring.model.recipe.brightness} = {faintest:.1f} or brighter than "
         f"{brightest:.1f}, where no contaminants were labelled"

@@ -62,10 +62,10 @@ class Forecast:
         """From each level up: real over foreseen contaminants, and the least rate to vouch for."""
         known = self.reference
         p, bins = known.probabilities.astype(float), known.bins
-        in_survey = cells.sum(axis=(1, 2, 3))
-        weight = (
-            known.weight * (in_survey / (np.bincount(bins, known.weight, len(cells)) + 1))[bins]
-        )
+        in_survey, labelled = cells.sum(axis=(1, 2, 3)), np.bincount(bins, known.weight, len(cells))
+        # Survey rows with no magnitude, which are in the last bin, could be like any labelled row.
+        per_row = np.r_[in_survey[:-1] / (labelled[:-1] + 1), 0] + in_survey[-1] / labelled.sum()
+        weight = known.weight * per_row[bins]
         level = level_of(reweighted(p, self.written)[:, self.target])
 
         def upward(values: Floats) -> Floats:

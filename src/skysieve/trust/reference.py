@@ -1,5 +1,7 @@
 """What a model keeps of its labelled sample, to judge a survey against."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from skysieve.core.arrays import Bools, Floats, Ints
@@ -64,6 +66,13 @@ class Reference:
         small = (each.astype(np.float32) for each in (p, weight, brightness.round(2)))
         p, weight, brightness = small
         return cls(p, y.astype(np.int16), weight, brightness, edges, cuts, histograms)
+
+    def without_magnitude(self) -> "Reference":
+        """For a survey that has no magnitudes: every row is in the bin of those that lack one."""
+        pooled = self.histograms.sum(axis=0)
+        blank = np.full_like(self.brightness, np.nan)
+        histograms = np.array([0 * pooled, pooled])
+        return replace(self, brightness=blank, magnitude_edges=np.empty(0), histograms=histograms)
 
     @property
     def bins(self) -> Ints:
