@@ -36,6 +36,7 @@ CALIBRATION_ROWS = 100_000
 # Up to this many rows, folds run side by side; above it, each fit takes every core in turn.
 SMALL_ROWS = 20_000
 GAP_ROWS = 12_000
+GAP_VALUES = 240_000
 GAP_MEMBERS = ("prototypes", "extra-trees", "radial")
 
 
@@ -173,10 +174,11 @@ def _with_values_hidden(
     rows: Rows, habits: GapHabits, marked: Ints, plan: Plan
 ) -> tuple[Rows, Ints, int]:
     """Copies of the rows, each lacking another band; their folds; and the number of copies."""
-    rows = rows.take(*thin(rows.y, GAP_ROWS, plan.seed))
+    most = min(GAP_ROWS, GAP_VALUES // rows.X.shape[1])
+    rows = rows.take(*thin(rows.y, most, plan.seed))
     rng = np.random.default_rng(plan.seed)
     count, sources = len(rows.y), len(plan.sources)
-    copies = int(np.clip(GAP_ROWS // count, 1, sources + 1))
+    copies = int(np.clip(most // count, 1, sources + 1))
     original = np.tile(np.arange(count), copies)
     turn = (rng.permutation(count)[original] + np.arange(len(original)) // count) % (sources + 1)
     # One turn in each round hides single cells, of any number, in place of a band.
