@@ -2,6 +2,8 @@
 
 from skysieve.core.errors import SkysieveError
 
+_TRUE_OVER_MAP = 2.742 / 3.1  # the map reads high: A(V) is 3.1 times the true E(B-V)
+
 # A(band) / E(B-V), for E(B-V) as read from the map of Schlegel et al. (1998).
 _PER_REDDENING = {
     # Schlafly & Finkbeiner (2011), Table 6, R_V = 3.1: SDSS, Landolt, PS1 y, UKIRT, and HST.
@@ -11,8 +13,8 @@ _PER_REDDENING = {
     "F435W": 3.610, "F475W": 3.268, "F555W": 2.792, "F606W": 2.471, "F625W": 2.219,
     "F775W": 1.629, "F814W": 1.526, "F850LP": 1.243, "F275W": 5.487, "F336W": 4.453,
     "F438W": 3.623, "F110W": 0.881, "F125W": 0.726, "F160W": 0.512,
-    # Casagrande & VandenBerg (2018), for a turn-off star.
-    "G": 2.740, "BP": 3.374, "RP": 2.035,
+    # Casagrande & VandenBerg (2018), for a turn-off star. Theirs are for the true E(B-V).
+    "G": 2.740 * _TRUE_OVER_MAP, "BP": 3.374 * _TRUE_OVER_MAP, "RP": 2.035 * _TRUE_OVER_MAP,
     # The Legacy Surveys' values, from Fitzpatrick (1999).
     "W1": 0.184, "W2": 0.113, "W3": 0.0241, "W4": 0.0091,
 }  # fmt: skip
