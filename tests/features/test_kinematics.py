@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from astropy.table import MaskedColumn
+from astropy.table import MaskedColumn, Table
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skysieve.core.errors import SkysieveError
@@ -135,3 +135,40 @@ def test_diagnostics_give_what_the_table_allows(suite, gaia, photometry):
     assert "circularity" not in diagnostics(suite)
     assert 0.8 < np.median(diagnostics(gaia)["circularity"]) <= 1
     assert diagnostics(photometry) == {}
+
+
+@pytest.mark.parametrize("rows", [1, 40])
+@pytest.mark.parametrize("parallax_error", [0.02, 3])
+def test_a_cone_searchs_separation_is_no_distance(gaia, recipe, rows, parallax_error):
+    gaia["parallax_error"] = parallax_error
+    expected = measure(recipe, gaia[:rows]).X
+    gaia["dist"] = np.linspace(0.01, 0.9, 40)
+    with pytest.raises(SkysieveError, match="--column other=dist"):
+        recipe.bind(gaia[:rows])
+    assert_array_equal(measure(recipe, gaia[:rows], columns={"other": "dist"}).X, expected)
+
+
+def test_a_dist_that_the_parallaxes_bear_out_is_used(gaia, recipe):
+    gaia["dist"] = 1.1 / gaia["parallax"]
+    found = measure(recipe, gaia).X
+    gaia.remove_columns(["parallax", "parallax_error"])
+    assert_array_equal(found, measure(recipe, gaia).X)
+
+
+def test_parallaxes_in_arcseconds_are_refused(gaia, recipe):
+    gaia["parallax"] /= 1000
+    gaia["parallax_error"] /= 1000
+    with pytest.raises(SkysieveError, match="parallax=parallax:UNIT"):
+        recipe.bind(gaia)
+
+
+def test_one_catalogues_energy_does_not_stand_for_anothers(gaia):
+    orbits = Table({"E_50": np.linspace(-2e5, -1e5, 40), "ecc_50": np.linspace(0.1, 0.9, 40)})
+    recipe = choose_recipe(orbits).recipe
+    expected = measure(recipe, orbits).X
+    with pytest.raises(SkysieveError, match="train on a table with proper motions"):
+        recipe.bind(gaia)
+    orbits.rename_column("E_50", "Energy")
+    with pytest.raises(SkysieveError, match="zero point"):
+        recipe.bind(orbits)
+    assert_array_equal(measure(recipe, orbits, columns={"energy": "Energy"}).X, expected)

@@ -5,6 +5,7 @@ import numpy as np
 from skysieve.core.arrays import Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.features.binding import Binding
+from skysieve.features.kinematics import LEAST_PARALLAX_OVER_ERROR
 from skysieve.features.plans.light import PARTICLES
 from skysieve.features.recipe import Recipe
 from skysieve.features.source import Source
@@ -14,6 +15,7 @@ from skysieve.tables.roles.values import clean
 _ROWS = 20_000
 _FEWEST = 5  # fewer odd values than this are bad rows, not a bad column
 _FEWEST_FOR_ROTATION = 20
+_DISTANCES_DIFFER = 0.1  # dex
 _WIDEST_COLOR = 12
 _FAINTEST_PARTICLE = -2
 
@@ -77,20 +79,40 @@ def _check_phase_space(binding: Binding, values: dict[str, Floats], source: Sour
     part = {name: binding.inputs[column] for name, column in binding.motion.columns.items()}
     if "distance" in part and "parallax" in part:
         distance, parallax = values[part["distance"].column], values[part["parallax"].column]
-        product = _median(np.where(parallax > 0.5, distance * parallax, np.nan))
-        if product > 100 or product < 0.01:
+        error = binding.uncertainty.sigma(part["parallax"].column, values)
+        least = 0.5 if error is None else np.maximum(0.5, LEAST_PARALLAX_OVER_ERROR * error)
+        products = np.where(parallax > least, distance * parallax, np.nan)
+        _check_separation(part["distance"], distance, products, source)
+        if (product := _median(products)) > 100 or product < 0.01:
             _refuse(part["distance"], source, f"it is about {product:.3g} times 1 / parallax")
     with np.errstate(all="ignore"):
         space = binding.motion.phase_space(values)
         radius, speed, v_phi = _median(space.r), _median(space.speed), space.L_z / space.R
     if "speed" in part and _median(np.abs(values[part["speed"].column])) > 1500:
         _refuse(part["speed"], source, "most values are too fast for stars of the Galaxy")
-    if "distance" in part and speed > 5000:
-        _refuse(part["distance"], source, f"the stars would then move at {speed:.0f} km/s")
+    if (ruler := part.get("distance") or part.get("parallax")) and speed > 5000:
+        _refuse(ruler, source, f"the stars would then move at {speed:.0f} km/s")
     if "x" in part and radius < 0.1:
         _refuse(part["x"], source, f"half of the rows would then lie within {radius:.2g} kpc")
     if "x" in part and "vx" in part:
         _check_rotation(v_phi, [part["x"], part["vx"]], source)
+
+
+def _check_separation(role: Role, distance: Floats, products: Floats, source: Source) -> None:
+    """A Gaia cone search adds `dist`, in degrees with no unit, so parallaxes must bear it out."""
+    has_unit = getattr(source.table[role.column], "unit", None)
+    if role.column.casefold() != "dist" or has_unit or source.was_stated(role):
+        return
+    if len(misses := np.abs(np.log10(products[~np.isnan(products)]))):
+        doubtful = np.median(misses) > _DISTANCES_DIFFER
+    else:  # stars this near would have had good parallaxes
+        doubtful = np.any(distance < 1) and not np.any(distance >= 1)
+    if doubtful:
+        raise SkysieveError(
+            f"{source.roles.place}: column {role.column!r} does not match the parallaxes as a "
+            f"distance in kpc. If it is a cone search's separation, pass --column "
+            f"other={role.column}; if a distance, --column distance={role.column}:UNIT."
+        )
 
 
 def _check_rotation(v_phi: Floats, mirrored: list[Role], source: Source) -> None:

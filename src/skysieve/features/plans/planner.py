@@ -9,7 +9,7 @@ from skysieve.features.recipe import Feature, Recipe
 from skysieve.features.source import Absent, Source
 from skysieve.tables.roles import Role, Roles
 from skysieve.tables.roles.units import factor
-from skysieve.tables.roles.vocabulary import QUANTITIES
+from skysieve.tables.roles.vocabulary import ORBIT, QUANTITIES
 
 _LOOK_ALIKES = {"feh": "m_h", "alpha_fe": "alpha_m", "mg_fe": "alpha_m"}
 
@@ -50,9 +50,18 @@ class Planner:
 
     def require(self, feature: Feature, key: str, without: str) -> Role:
         """The column with this role."""
-        if role := self.roles.find(key):
-            return role
         name = self.recipe.learnt_from.get(key, key)
+        if role := self.roles.find(key):
+            if key == "energy":
+                self._check_zero_point(role)
+            return role
+        if key in ORBIT and self.source.has_velocities and not self.source.is_simulated:
+            raise Absent(
+                f"{self.roles.place} has no {QUANTITIES[key].text}. The model learnt it from a "
+                f"catalogue's column, {name}, which cannot be formed again without that "
+                f"catalogue's potential. Add it and name it with --column {key}=NAME, or train on "
+                "a table with proper motions and radial velocities."
+            )
         what = f"{QUANTITIES[key].text} ({name})" if key in QUANTITIES else f"column {name!r}"
         for other in self.roles.all(_LOOK_ALIKES.get(key, "")):
             raise Absent(
@@ -61,6 +70,17 @@ class Planner:
                 f"--column {key}={other.column} and any --offset; or pass --without {without}."
             )
         self.absent(feature, what, key, without)
+
+    def _check_zero_point(self, energy: Role) -> None:
+        """Each potential has its own, so only a column of the same name is taken on trust."""
+        learnt = self.recipe.learnt_from
+        same = learnt.get("energy", "").casefold() == energy.column.casefold()
+        if learnt and not (same or energy.stated or self.source.is_simulated):
+            self.refuse(
+                f"the model learnt its energies from {learnt.get('energy', 'a potential')}, and "
+                f"{energy.column} may have another zero point. If both are in the same potential, "
+                f"pass --column energy={energy.column}; if not, --without energy."
+            )
 
     def converted(self, feature: Feature, role: Role) -> float:
         """The factor from the column's unit to the one that the feature was learnt in."""
