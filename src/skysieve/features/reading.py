@@ -9,7 +9,7 @@ from astropy.table import Table
 
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.physics.abundances import solar_scale
-from skysieve.physics.frames import Sun
+from skysieve.physics.milky_way import Sun
 from skysieve.tables.roles.stated import split_statement
 
 

@@ -16,16 +16,6 @@ from skysieve.core.compiled import kernel
 KM_S_PER_MAS_YR_KPC = 4.740470463533348
 
 
-class Sun(NamedTuple):
-    """The Sun in the Galaxy, in kpc and km/s. The defaults are astropy's "v4.0" set."""
-
-    distance: float = 8.122
-    height: float = 0.0208
-    vx: float = 12.9  # towards the centre
-    vy: float = 245.6  # with the disc's rotation
-    vz: float = 7.78
-
-
 class Frame(NamedTuple):
     """Galactocentric = rotation · heliocentric + sun, for positions and for velocities."""
 

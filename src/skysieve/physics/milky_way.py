@@ -1,5 +1,19 @@
-"""The Milky Way as a host galaxy, for models that learnt from the `host_*` columns."""
+"""The Sun's place in the Milky Way, and the Milky Way as a host galaxy."""
 
+from typing import NamedTuple
+
+
+class Sun(NamedTuple):
+    """The Sun in the Galaxy, in kpc and km/s. The defaults are astropy's "v4.0" set."""
+
+    distance: float = 8.122
+    height: float = 0.0208
+    vx: float = 12.9  # towards the centre
+    vy: float = 245.6  # with the disc's rotation
+    vz: float = 7.78
+
+
+# For models that learnt from the `host_*` columns.
 HOST = {
     # Bland-Hawthorn & Gerhard (2016): stellar mass, circular speed at the Sun, thin disc's length.
     "host_mass": (5e10, "solMass"),

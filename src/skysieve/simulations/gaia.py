@@ -3,7 +3,8 @@
 import numpy as np
 from astropy.table import MaskedColumn, Table
 
-from skysieve.physics.frames import Sun, galactocentric, to_observables
+from skysieve.physics.frames import galactocentric, to_observables
+from skysieve.physics.milky_way import Sun
 
 REACH_KPC = 4.0
 # Round figures for a giant of G = 15 in Gaia DR3, and for a medium-resolution spectrum.
