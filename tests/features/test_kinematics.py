@@ -148,6 +148,12 @@ def test_a_cone_searchs_separation_is_no_distance(gaia, recipe, rows, parallax_e
     assert_array_equal(measure(recipe, gaia[:rows], columns={"other": "dist"}).X, expected)
 
 
+def test_a_modulus_is_no_distance(gaia, recipe):
+    gaia["distance"] = 10 - 5 * np.log10(gaia["parallax"])
+    with pytest.raises(SkysieveError, match="does not match the parallaxes"):
+        recipe.bind(gaia)
+
+
 def test_a_dist_that_the_parallaxes_bear_out_is_used(gaia, recipe):
     gaia["dist"] = 1.1 / gaia["parallax"]
     found = measure(recipe, gaia).X

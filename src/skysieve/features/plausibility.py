@@ -82,7 +82,7 @@ def _check_phase_space(binding: Binding, values: dict[str, Floats], source: Sour
         error = binding.uncertainty.sigma(part["parallax"].column, values)
         least = 0.5 if error is None else np.maximum(0.5, LEAST_PARALLAX_OVER_ERROR * error)
         products = np.where(parallax > least, distance * parallax, np.nan)
-        _check_separation(part["distance"], distance, products, source)
+        _check_distance(part["distance"], distance, products, source)
         if (product := _median(products)) > 100 or product < 0.01:
             _refuse(part["distance"], source, f"it is about {product:.3g} times 1 / parallax")
     with np.errstate(all="ignore"):
@@ -98,20 +98,23 @@ def _check_phase_space(binding: Binding, values: dict[str, Floats], source: Sour
         _check_rotation(v_phi, [part["x"], part["vx"]], source)
 
 
-def _check_separation(role: Role, distance: Floats, products: Floats, source: Source) -> None:
-    """A Gaia cone search adds `dist`, in degrees with no unit, so parallaxes must bear it out."""
-    has_unit = getattr(source.table[role.column], "unit", None)
-    if role.column.casefold() != "dist" or has_unit or source.was_stated(role):
+def _check_distance(role: Role, distance: Floats, products: Floats, source: Source) -> None:
+    """A bare name may hide a separation or a modulus, so good parallaxes must bear it out."""
+    name, has_unit = role.column.casefold(), getattr(source.table[role.column], "unit", None)
+    if name not in ("dist", "distance") or has_unit or source.was_stated(role):
         return
-    if len(misses := np.abs(np.log10(products[~np.isnan(products)]))):
-        doubtful = np.median(misses) > _DISTANCES_DIFFER
+    misses = np.abs(np.log10(products[~np.isnan(products)]))
+    if name == "distance":
+        doubtful = _median(misses) > _DISTANCES_DIFFER
+    elif len(misses):  # Gaia's cone searches add `dist`, in degrees, so one row is enough
+        doubtful = bool(np.median(misses) > _DISTANCES_DIFFER)
     else:  # stars this near would have had good parallaxes
-        doubtful = np.any(distance < 1) and not np.any(distance >= 1)
+        doubtful = bool(np.any(distance < 1) and not np.any(distance >= 1))
     if doubtful:
         raise SkysieveError(
             f"{source.roles.place}: column {role.column!r} does not match the parallaxes as a "
-            f"distance in kpc. If it is a cone search's separation, pass --column "
-            f"other={role.column}; if a distance, --column distance={role.column}:UNIT."
+            "distance in kpc. If it is something else, such as a cone search's separation, pass "
+            f"--column other={role.column}; if a distance, --column distance={role.column}:UNIT."
         )
 
 

@@ -13,8 +13,15 @@ def formula(planner: Planner, feature: Feature) -> Step:
     # A simulation's orbits belong to its own potential, and no other will do.
     own_potential = name in ("energy", "circularity") and cartesian and source.is_simulated
     if name in ("energy", "circularity", "L_z") and (own_potential or not source.has_velocities):
-        if name in planner.roles or (name == "circularity" and own_potential):
+        if name in planner.roles:
             return Step(((planner.use(planner.require(feature, name, name), name), 1.0),))
+        if own_potential and name == "circularity":
+            raise Absent(
+                f"{planner.roles.place} has no circularity, L_z / L_circ(E), which takes the "
+                "simulation's whole potential; skysieve extract writes it. Name its column with "
+                "--column circularity=NAME, or pass --without circularity. For Massari's cut, "
+                "--set reading=analysis needs none."
+            )
         if own_potential:
             role = planner.require(feature, "potential", name)
             planner.parts["potential"] = planner.use(role, name)
