@@ -61,3 +61,11 @@ def test_no_overlap_is_an_error(suite, survey):
     survey["distance"], survey["pmra"], survey["pmdec"] = 250.0, 0.0, 0.0
     with pytest.raises(SkysieveError, match="No particle"):
         observe_like(suite, survey, Reading(), 0)
+
+
+def test_proper_motions_are_seen_where_the_survey_has_no_radial_velocity(suite, survey):
+    whole = observe_like(suite, survey, Reading(), 0)[0]
+    del survey["radial_velocity"]
+    seen = observe_like(suite, survey, Reading(), 0)[0]
+    assert_allclose(seen["pmra"], whole["pmra"])
+    assert {"pmra", "pmdec"} < set(choose_recipe(seen, survey=survey).recipe.names)

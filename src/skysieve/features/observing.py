@@ -19,6 +19,7 @@ from skysieve.features.matching import checked_binding, own_recipe
 from skysieve.features.menu import derived
 from skysieve.features.plans import Planner, plan
 from skysieve.features.reading import Reading
+from skysieve.features.recipe import Feature
 from skysieve.features.sifting import survey_source
 from skysieve.features.source import SKY_AXES, Absent, Source
 from skysieve.tables.roles.vocabulary import CARTESIAN, ORBIT
@@ -37,6 +38,7 @@ class _Seen(NamedTuple):
     values: dict[str, Floats]
     space: PhaseSpace
     intrinsic: dict[str, str]  # "feh", "alpha_fe" or "age" -> its column
+    parts: dict[str, str]  # each part of the phase space that was measured -> its column
 
 
 def can_observe(simulation: Table, survey: Table, reading: Reading) -> bool:
@@ -77,7 +79,7 @@ def observe_like(
     dropped = (*CARTESIAN, *ORBIT, *_OBSERVED, "potential", "radial_velocity")
     table = simulation[[n for n, r in own.roles.by_column.items() if r.kind not in dropped]][rows]
     blur = _Blur(stars, surveyed.table, twins, random)
-    for part, column in motion.columns.items():
+    for part, column in stars.parts.items():
         role = stars.binding.inputs[column]
         values, error = blur(column, truth[part])
         table[role.key] = MaskedColumn(values, mask=np.isnan(values), unit=role.unit)
@@ -105,13 +107,18 @@ def _see(source: Source) -> _Seen:
         except Absent:
             continue
         features.append(feature)
+    # With no line-of-sight velocity there is no orbit, but proper motions still tell.
+    keys = zip(("pm_lon", "pm_lat"), SKY_AXES.get(source.axes or "", ())[2:], strict=False)
+    drifts = {part: role for part, key in keys if (role := source.roles.find(key))}
+    plain = [Feature(r.key, r.unit, "role", (r.key,), ("pm",), "") for r in drifts.values()]
     source = replace(source, reading=replace(source.reading, without=(), offsets={}))
-    binding = checked_binding(own_recipe(features, source), source)
+    binding = checked_binding(own_recipe(features + plain, source), source)
     values = binding.load(source.table)[0]
     assert binding.motion
-    steps = zip(features, binding.steps, strict=True)
+    steps = zip(features, binding.steps, strict=False)
     intrinsic = {feature.name: step.terms[0][0] for feature, step in steps if step.terms}
-    return _Seen(binding, values, binding.motion.phase_space(values), intrinsic)
+    parts = binding.motion.columns | {part: role.column for part, role in drifts.items()}
+    return _Seen(binding, values, binding.motion.phase_space(values), intrinsic, parts)
 
 
 def _pair(
