@@ -137,6 +137,11 @@ class _Chooser:
                 "No column was recognised as a measurement, so every numeric column with no "
                 "other role is used."
             )
+        elif len(fluxes := self.menu.fluxes) > 1:
+            self.notes.append(
+                f"No colours are formed from fluxes ({', '.join(fluxes)}); add magnitudes to the "
+                "table, or name the fluxes with --features."
+            )
         limits.require_within(len(offered), limits.FEATURES, "Features", "Choose with --features.")
         faults = {feature: self._unsuitable(feature) for feature in offered}
         if kept := [feature for feature in offered if not faults[feature]]:

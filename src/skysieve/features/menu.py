@@ -1,6 +1,7 @@
 """The features that one table offers: by set, by name, and by default."""
 
 import itertools
+import re
 from dataclasses import replace
 from functools import cached_property
 
@@ -28,7 +29,7 @@ _FAMILIES = {"size": "sizes", "profile": "sizes", "host": "host", "age": "age", 
 _FAMILIES |= dict.fromkeys(ABUNDANCES, "chemistry") | dict.fromkeys(ORBIT, "kinematics")
 _FAMILIES |= dict.fromkeys(("id", "ra", "dec", "l", "b", "sky"), "sky")
 _BY_NAME_ONLY = ("other", "text", "array", "flag", "error", "pixel", "length", "id", "mass")
-_EXTENDED = ("model", "cmodel", "auto", "kron", "petro")
+_EXTENDED = ("model", "cmodel", "bdf", "auto", "kron", "petro")
 
 
 def derived(name: str) -> Feature:
@@ -115,6 +116,10 @@ class Menu:
             point = by_method.get("psf") or next(
                 (c for m, c in by_method.items() if m.startswith("ap")), None
             )
+            if "psf" in by_method:  # SDSS's plain magnitudes are model ones
+                total = total or by_method.get("")
+            elif "kron" in by_method:  # and those of Pan-STARRS are PSF ones
+                point = point or by_method.get("")
             if point and total:
                 keys = (point, total)
                 found.append(Feature("-".join(keys), "mag", "columns", keys, (band,), "sizes"))
@@ -145,6 +150,17 @@ class Menu:
         """Whether the table has a default measurement, even one that was then set aside."""
         kinds = ("mag", "color", "size", "vx", "pmra", "feh", "alpha_fe", "age", *GAIA_QUALITY)
         return bool(self.source.all_roles.of_kind(*kinds))
+
+    @property
+    def fluxes(self) -> list[str]:
+        """The columns that hold a flux in a band for which the table has no magnitude."""
+        present, found = photometry.bands_of(self.source.all_roles), []
+        for name in (role.column for role in self.roles.all("other")):
+            as_magnitude = re.sub("(?i)flux", "mag", name)
+            parsed = parse(as_magnitude) if as_magnitude != name else None
+            if parsed and not photometry.find_band(parsed.bands[0], present):
+                found.append(name)
+        return found
 
     def unrecognised(self) -> list[Feature]:
         return [self.of_column(role) for role in self.roles.all("other") if not role.stated]

@@ -15,21 +15,31 @@ _ONE_SPELLING = {band.casefold(): band for band in _WAVELENGTH if band.casefold(
 _ONE_SPELLING |= {"k": "Ks", "gbp": "BP", "grp": "RP"}
 UNNAMED = "mag"  # the band of a catalogue made from one image
 
-BAND = r"f\d{3}(?:w2?|lp|m|n)|[fn]uv|g?[br]p|ks|w[1-4]|[ugrizybvjhk]"
+BAND = r"f\d{3}(?:w2?|lp|m|n)|j0\d{3}|[fn]uv|g?[br]p|ks|w[1-4]|[ugrizybvjhk]"
 # Ways of measuring a magnitude, those that give the best colours first.
-_METHODS = ("dered", "model", "cmodel", "auto", "aper", "ap", "psf", "kron", "petro", "isocor",
-            "iso", "fiber", "total", "tot", "best")  # fmt: skip
+_METHODS = ("dered", "model", "cmodel", "bdf", "auto", "aper", "ap", "psf", "kron", "petro",
+            "isocor", "iso", "fiber", "total", "tot", "best")  # fmt: skip
 _WORD = "|".join(_METHODS) + r"|magnitude|mag|mean|wavg|mpro|sdss|ps1|des|decam|hsc|lsst|cfht"
-_WORD += r"|acs|2mass|tmass|vista|wise|galex|gaia|ab|vega|obs|\d+"
+_WORD += r"|sof|mof|acs|wfc3?|uvis|2mass|tmass|vista|wise|galex|gaia|ab|vega|obs|\d+"
 _PIECE = re.compile(rf"(?:{_WORD})*?(?P<band>{BAND})?(?:{_WORD})*|m", re.IGNORECASE)
 _GAIA = re.compile(r"(?:gaia(?:e?dr[23])?_)?phot_(g|bp|rp)_mean_mag(?:_corrected)?", re.IGNORECASE)
 _COLOR = re.compile(
-    rf"(?:colou?r[_ ]?)?\(?(?P<a>{BAND})0?(?:_?mag)?(?P<by> ?[-−–] ?|_minus_|[_.m]|)"
+    rf"(?:colou?r[_ ]?)?\(?(?P<a>{BAND})0?(?:_?mag)?(?P<by> ?[-−–] ?|_minus_|[_.m ]|)"
     rf"(?P<b>{BAND})(?:_?mag)?\)?(?P<zero>_?[0o]|_dered)?(?:[_ ]colou?r)?",
     re.IGNORECASE,
 )
 _MICRONS = r"\d+(?:\.\d+)?"
 _ANY_COLOR = re.compile(r"\(?([a-z][a-z\d]{0,2})-([a-z][a-z\d]{0,2})\)?", re.IGNORECASE)
+# Names that are a survey's own way of writing what the patterns above know.
+_REWRITES = [
+    (r"^([RI])c(?=mag|-)|(?<=-)([RI])c$", r"\1\2"),  # Cousins
+    (r"^([grizy])Kmag$", r"\1KronMag"),  # Pan-STARRS in VizieR
+    (r"(?i)(?<![a-z\d])z_?850(?!\d)", "F850LP"),  # Hubble
+    (r"(?i)(?<![a-z\d])[ugribv]_?(336|43[58]|475|555|606|625|775|814)(?!\d)", r"F\1W"),
+    (r"(?i)(?<![a-z])cm(?=_mag)", "cmodel"),  # DES
+    (r"(?i)(?<=_mag_[grizy]_)corrected$", "dered"),
+    ("_psfflux_", "_psf_"),  # Hyper Suprime-Cam
+]
 _RUN_TOGETHER = {"ug", "gr", "ri", "iz", "gi", "gz", "ui", "bv", "vi", "jk", "jh", "bprp"}
 
 
@@ -44,6 +54,8 @@ def wavelength(band: str) -> float:
     """A key that sorts bands from blue to red, with unknown ones last."""
     if match := re.fullmatch(r"F(\d{3})[A-Z]+2?", band):
         return int(match[1]) / (100 if int(match[1]) < 200 else 1000)
+    if re.fullmatch(r"J0\d{3}", band):  # the narrow bands of J-PLUS and S-PLUS
+        return int(band[1:]) / 1000
     return float(band) if re.fullmatch(_MICRONS, band) else _WAVELENGTH.get(band, inf)
 
 
@@ -55,7 +67,7 @@ def method_rank(method: str) -> int:
 
 def spelling(token: str) -> str:
     """A band's usual name. Case is kept where it matters: g is not G, nor r R."""
-    if re.fullmatch(r"f\d{3}\w+", token, re.IGNORECASE):
+    if re.fullmatch(r"f\d{3}\w+|j0\d{3}", token, re.IGNORECASE):
         return token.upper()
     return _ONE_SPELLING.get(token.casefold(), token)
 
@@ -69,7 +81,8 @@ def parse(name: str) -> Photometry | None:
         return None
     if match := re.fullmatch(rf"({_MICRONS})mag", name, re.IGNORECASE):
         return Photometry((match[1],), spelt=True)
-    name = re.sub(r"^([RI])c(?=mag|-)|(?<=-)([RI])c$", r"\1\2", name)  # Cousins
+    for theirs, ours in _REWRITES:
+        name = re.sub(theirs, ours, name)
     if found := _parse_color(name) or _parse_magnitude(name):
         return found
     match = _ANY_COLOR.fullmatch(name)  # such as Washington's C-T1
@@ -80,7 +93,7 @@ def parse(name: str) -> Photometry | None:
 def _parse_color(name: str) -> Photometry | None:
     if re.fullmatch(BAND, name, re.IGNORECASE) or not (match := _COLOR.fullmatch(name)):
         return None
-    a, b, by = match["a"], match["b"], match["by"].strip()
+    a, b, by = match["a"], match["b"], match["by"].strip() or match["by"]
     if a.casefold() == b.casefold() or (not by and (a + b).casefold() not in _RUN_TOGETHER):
         return None
     blue_first = wavelength(spelling(a.lower())) < wavelength(spelling(b.lower()))
@@ -89,18 +102,19 @@ def _parse_color(name: str) -> Photometry | None:
         return None
     if gaia:
         return Photometry((spelling(a).upper(), spelling(b).upper()), spelt=True)
-    velocity = by == "_" and (a + b).casefold() in ("vr", "vy", "vz")
-    return Photometry((a, b), "dered" if match["zero"] else "", sure=bool(by) and not velocity)
+    # v_r is more often a velocity, and r_h a half-light radius.
+    other = by in ("_", " ") and ((a + b).casefold() in ("vr", "vy", "vz") or a + b in ("rh", "Rh"))
+    return Photometry((a, b), "dered" if match["zero"] else "", sure=bool(by) and not other)
 
 
 def _parse_magnitude(name: str) -> Photometry | None:
     pieces = [_PIECE.fullmatch(piece) for piece in re.split(r"[_ .]+", name) if piece]
     bands = [piece["band"] for piece in pieces if piece and piece["band"]]
     folded = name.casefold()
-    sure = bool(re.search(r"mag|dered|mpro|^f\d{3}|^(j|h|ks?)_m$", folded))
+    sure = bool(re.search(r"mag|dered|mpro|^f\d{3}|_f\d{3}[wlmn]|^(j|h|ks?)_m$", folded))
     if all(pieces) and (len(bands) == 1 or (not bands and "mag" in folded)):
         rest = "_".join(p[0].replace(p["band"] or "\0", "", 1) for p in pieces if p).casefold()
-        rest = re.sub("2mass|ps1", "", rest)
+        rest = re.sub("2mass|ps1|wfc3", "", rest)
         method = next((word for word in sorted(_METHODS, key=len)[::-1] if word in rest), "")
         if not bands and not method and re.search(r"\d", name):  # mag1, mag2: one band each
             return Photometry((name,), spelt=True)

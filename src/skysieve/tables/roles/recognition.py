@@ -24,6 +24,7 @@ def recognise(table: Table, columns: Mapping[str, str] | None = None) -> Roles:
     stated = stated_roles(table, columns or {})
     roles = {name: naming.guess(head) for name, head in heads.items()} | stated
     roles |= _out_of_company(heads, roles)
+    roles |= _left_by_programs(table, roles)
     roles |= _photometry(heads, roles)
     roles |= companions.attach(heads, roles)
     roles |= _sizes_in_bands(heads, roles)
@@ -69,6 +70,18 @@ def _out_of_company(heads: Headings, roles: Mapping[str, Role]) -> dict[str, Rol
             kind = "pixel" if on_image else "other"
             changed[name] = Role(name, kind, kind)
     return changed
+
+
+def _left_by_programs(table: Table, roles: Mapping[str, Role]) -> dict[str, Role]:
+    """A saved row index, and the probabilities of an earlier scoring. Either gives labels away."""
+    found = {}
+    for name in (name for name, role in roles.items() if role.kind == "other" and not role.stated):
+        nameless = name == "col1" and "col2" not in roles and table[name].dtype.kind in "iu"
+        if nameless or known.ROW_INDEX.fullmatch(known.plain(name)):
+            found[name] = Role(name, "id", "id", 100)
+        elif name.startswith("p_") and "sieve_class" in roles:
+            found[name] = Role(name, "flag", "flag")
+    return found
 
 
 def _photometry(heads: Headings, roles: Mapping[str, Role]) -> dict[str, Role]:

@@ -42,13 +42,14 @@ QUANTITIES = {
     ),
     "ra": Quantity(
         "right ascension", "deg", -360, 360,
-        "ra ra_?(icrs|deg) ra_?j?2000|alpha(win)?_j2000|right_?ascension|ramean|coord_ra "
+        "ra ra_?(icrs|deg) ra_?j?2000|alpha(win)?_j2000|right_?ascension|ra(mean|stack)|coord_ra "
         r"ra_(gaia|e?dr\d)|gaia_ra ra_?icrs_.+|ra_(lamost|sdss|obs|obj|\d|[xy])"
         "|(obj|target|combined)_?ra",
     ),
     "dec": Quantity(
         "declination", "deg", -90, 90,
-        "dec?|decl dec?_?(icrs|deg) dec?_?j?2000|delta(win)?_j2000|declination|decmean|coord_dec "
+        "dec?|decl dec?_?(icrs|deg) dec?_?j?2000|delta(win)?_j2000|declination|coord_dec"
+        "|dec(mean|stack) "
         r"dec_(gaia|e?dr\d)|gaia_dec de_?icrs_.+|dec_(lamost|sdss|obs|obj|\d|[xy])"
         "|(obj|target|combined)_?dec",
     ),
@@ -163,8 +164,9 @@ SIZE = re.compile(
     r"(^|_)[a-z]{0,2}fwhm|flux_radius|kron_?rad|petro_?r(ad|50|90)|(dev|exp)_?rad|half_?light"
     r"|(^|_)(r_?eff|r_?half|r50|r90|hlr|size|shape_r|[ab]_(image|world))(_|$)"
 )
-PROFILE = re.compile("spread_model|concentration")
+PROFILE = re.compile("spread_model|concentration|(^|_)(cm|bdf)_t$")
 PIXEL = re.compile(r"[xy](win|peak|min|max|psf)?_?(image|world|pix(el)?|ccd)|rowc|colc")
+ROW_INDEX = re.compile(r"idx|row(_?(num(ber)?|no))?|(index_)?level_\d|unnamed_0(_\d)?")
 SKY = re.compile(
     r"ra[hms]|de[dms]?_?|de_?sign|.*(latitude|longitude|healpix).*|ecl_l(on|at)|e(lon|lat)"
 )
