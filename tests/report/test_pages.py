@@ -84,7 +84,7 @@ def test_prediction_report_agrees_with_the_scored_table(model, folder, tmp_path)
         assert line in text or "mock" in line
     numbers = " ".join(f"{best[f'p_ucd_gc{end}']:.3f}" for end in ("", "_low", "_high"))
     assert f"Flags {best['id']} {numbers} {best['sieve_class']} selected" in text
-    assert "The 7 selected candidates" in text and "comes from stars.fits" in text
+    assert "the 7 selected candidates" in text and "comes from stars.fits" in text
     assert folder.name not in text
 
 
@@ -100,7 +100,7 @@ def test_prediction_report_needs_no_scikit_learn(model, folder):
 @pytest.mark.parametrize("rows", [0, 1, 4])
 def test_tables_too_short_to_chart(model, tmp_path, rows):
     model.predict(mock_fornax(50)[:rows], report=tmp_path / "report.html")
-    assert f"Scored {rows} rows" in words(tmp_path / "report.html")
+    assert f"Scored {rows} row" in words(tmp_path / "report.html")
 
 
 def test_a_large_table_is_sampled_and_says_so(model, tmp_path):

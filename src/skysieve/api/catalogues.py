@@ -7,9 +7,9 @@ import numpy as np
 from astropy import units
 from astropy.table import Table
 
-from skysieve.api.display import Displayed
 from skysieve.core.errors import SkysieveError
 from skysieve.core.text import aligned, plain
+from skysieve.model.display import Displayed
 from skysieve.model.inputs import as_inputs, rows_where
 from skysieve.model.labels import check_renames, class_codes
 from skysieve.model.options import TableOptions, TrainingOptions
@@ -20,6 +20,7 @@ from skysieve.tables.roles import Roles, recognise
 from skysieve.tables.roles.values import clean, has_sky_position, sky_position
 from skysieve.tables.tidying import PROVENANCE
 from skysieve.tables.where import Where
+from skysieve.tables.wording import counted
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,8 +36,8 @@ class Inspection(Displayed):
 
     def lines(self) -> list[str]:
         cells = [[str(value or "") for value in column.values()] for column in self.columns]
-        heading = f"{self.name}: {self.rows:,} rows, {len(self.columns):,} columns"
-        return [heading, *aligned([list(self.columns[0]), *cells])]
+        size = f"{counted(self.rows, 'row')}, {counted(len(self.columns), 'column')}"
+        return [f"{self.name}: {size}", *aligned([list(self.columns[0]), *cells])]
 
 
 def inspect(table: Any, **options: Any) -> Inspection:

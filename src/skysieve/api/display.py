@@ -1,23 +1,10 @@
-"""Results that read well in a terminal and in a notebook."""
+"""The result of a job that writes a folder."""
 
-import html
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from pathlib import Path
 
 from skysieve.core.files import PathLike
-
-
-class Displayed(ABC):
-    @abstractmethod
-    def lines(self) -> list[str]:
-        """The result in words, as the command prints it."""
-
-    def __repr__(self) -> str:
-        return "\n".join(self.lines())
-
-    def _repr_html_(self) -> str:
-        return f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
+from skysieve.model.display import Displayed
 
 
 class Written(Displayed):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from skysieve.api.display import Displayed
 from skysieve.api.model import Model
 from skysieve.core.errors import SkysieveError
 from skysieve.core.files import PathLike, check_outputs
@@ -10,6 +9,7 @@ from skysieve.evaluation import comparison
 from skysieve.evaluation.results import Evaluation
 from skysieve.learners.registry import DEFAULT
 from skysieve.model import training
+from skysieve.model.display import Displayed
 from skysieve.model.labelled import load_labelled
 from skysieve.model.options import TrainingOptions, as_list
 from skysieve.model.sample import make_sample

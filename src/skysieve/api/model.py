@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
-from skysieve.api.display import Displayed
 from skysieve.api.scoring import Summary, explain_one, score_table
 from skysieve.core.files import PathLike, check_outputs
 from skysieve.model import file
+from skysieve.model.display import Displayed
 from skysieve.model.explanation import Explanation
 from skysieve.model.options import ScoringOptions
 from skysieve.model.trained import Trained
+from skysieve.tables.wording import called, class_counts
 
 if TYPE_CHECKING:
     from skysieve.evaluation.results import Evaluation
@@ -110,14 +111,12 @@ class Model(Displayed):
         if self._evaluation:
             return self._evaluation.lines()
         model = self._trained
-        counts = ", ".join(
-            f"{n:,} {name}" for name, n in zip(self.classes, model.counts, strict=True)
-        )
+        counts = ", ".join(class_counts(self.classes, model.counts))
         return [
             f"A {self.method} model, trained on {counts}.",
             *([f"MOCK DATA: {model.mock}"] if model.mock else []),
             f"Features: {', '.join(self.features)}.",
-            f"Average precision for {self.target or 'all classes'}, by {model.protocol}: "
+            f"Average precision for {called(self.target or 'all classes')}, by {model.protocol}: "
             f"{self.scores['average_precision']:.3f}.",
             *(f"Audit: {finding}" for finding in model.findings),
         ]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from astropy.table import Table
 
-from skysieve.api.display import Displayed
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.core.files import PathLike, all_or_none, check_outputs
+from skysieve.model.display import Displayed
 from skysieve.model.explanation import Explanation, explain
 from skysieve.model.gathering import Gatherer, Glimpse, TargetList
 from skysieve.model.labels import folded
@@ -79,8 +79,9 @@ class Extras:
             elif self.report is not None:
                 from skysieve.report.pages import write_prediction_report
 
-                name = run.source.name
-                write_prediction_report(self.report, name, run.prediction, run.tally, gatherer)
+                write_prediction_report(
+                    self.report, run.source, run.prediction, run.tally, gatherer
+                )
 
 
 def score_table(
@@ -143,7 +144,7 @@ def explain_one(
     if report is not None:
         from skysieve.report.pages import write_explanation_report
 
-        write_explanation_report(report, model, explanation)
+        write_explanation_report(report, model, explanation, source.provenance.get("mock", ""))
     return explanation
 
 

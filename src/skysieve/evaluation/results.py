@@ -10,6 +10,7 @@ from skysieve.core.arrays import Floats
 from skysieve.core.text import aligned, plain
 from skysieve.model.auditing import Audit
 from skysieve.model.sample import Sample
+from skysieve.tables.wording import called, class_counts
 from skysieve.validation.held_out import HeldOut
 from skysieve.validation.metrics import LABELS
 
@@ -102,10 +103,8 @@ class Evaluation:
     def lines(self) -> list[str]:
         """What was used and left, the scores, and the audit's findings."""
         labelled, choice = self.training.labelled, self.training.choice
-        counts = zip(labelled.classes, np.bincount(labelled.y), strict=True)
-        lines = [
-            f"{len(labelled.y):,} labelled rows: {', '.join(f'{n:,} {c}' for c, n in counts)}."
-        ]
+        counts = class_counts(labelled.classes, np.bincount(labelled.y))
+        lines = [f"{len(labelled.y):,} labelled rows: {', '.join(counts)}."]
         lines += [f"MOCK DATA: {labelled.mock}"] if labelled.mock else []
         lines += [labelled.proxy] if labelled.proxy else []
         for name, result in self.results.items():
@@ -126,8 +125,8 @@ class Evaluation:
             return f"Mean scores of all classes, by {self.protocol} (± spread over folds):"
         share = np.average(held.y == held.target, weights=held.weight)
         return (
-            f"Scores for {classes[held.target]}, whose share is {share:.3f}, by {self.protocol} "
-            "(± spread over folds):"
+            f"Scores for {called(classes[held.target])}, whose share is {share:.3f}, by "
+            f"{self.protocol} (± spread over folds):"
         )
 
     def _score_rows(self) -> list[list[str]]:

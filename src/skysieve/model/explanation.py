@@ -7,12 +7,14 @@ import numpy as np
 from skysieve.core.arrays import Bools, Floats
 from skysieve.core.flags import describe
 from skysieve.model.classifier import with_bridges
+from skysieve.model.display import Displayed
 from skysieve.model.scoring import Scored, Scoring
 from skysieve.model.trained import Trained
 from skysieve.scorers.base import Scorer
 from skysieve.scorers.committee import Committee
 from skysieve.scorers.preparation import Preparation, PreparedScorer
 from skysieve.scorers.prototypes import Prototypes
+from skysieve.tables.wording import called
 
 SHOWN = 3
 NEGLIGIBLE = 0.005
@@ -56,8 +58,8 @@ class NearPrototype:
     deviations: Floats  # the source less the prototype, in scaled units; NaN at a gap
 
 
-@dataclass(frozen=True, eq=False)
-class Explanation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Explanation(Displayed):
     """`contributions` are Shapley values: they add up to the probability less the `baseline`.
 
     Both are for the class named by `about`, which is the model's target or else the verdict.
@@ -83,25 +85,23 @@ class Explanation:
 
     def lines(self) -> list[str]:
         ranked = sorted(self.probabilities.items(), key=lambda item: -item[1])
+        about = called(self.about)
         lines = [
             f"{self.id} is classed as {self.verdict}. Probabilities: "
-            f"{', '.join(f'{name} {p:.3f}' for name, p in ranked)}.",
-            f"A typical source has a probability of {self.baseline:.2f} of being {self.about}.",
+            f"{', '.join(f'{called(name)} {p:.3f}' for name, p in ranked)}.",
+            f"A typical source has a probability of {self.baseline:.2f} of being {about}.",
         ]
         for sign, word in ((1, "For"), (-1, "Against")):
             push = sign * self.contributions
             strongest = [j for j in np.argsort(-push)[:SHOWN] if push[j] >= NEGLIGIBLE]
             parts = [f"{self.value_text(j)} ({self.contributions[j]:+.2f})" for j in strongest]
-            lines.append(f"{word} {self.about}: {', '.join(parts) or 'nothing'}.")
+            lines.append(f"{word} {about}: {', '.join(parts) or 'nothing'}.")
         if self.prototypes:
-            near = ", ".join(f"{each.label} {each.distance:.3g}" for each in self.prototypes)
+            near = ", ".join(
+                f"{called(each.label)} {each.distance:.3g}" for each in self.prototypes
+            )
             lines.append(f"Nearest prototypes, by squared distance: {near}.")
         return [*lines, *self.notes]
-
-    def __str__(self) -> str:
-        return "\n".join(self.lines())
-
-    __repr__ = __str__
 
 
 def explain(scoring: Scoring, scored: Scored, ids: list[str]) -> list[Explanation]:

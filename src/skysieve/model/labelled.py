@@ -19,6 +19,7 @@ from skysieve.tables.roles import recognise
 from skysieve.tables.stacking import stack
 from skysieve.tables.tidying import provenance
 from skysieve.tables.where import Where
+from skysieve.tables.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ def load_labelled(tables: Any, options: TrainingOptions, like: Labelled | None =
     """Read, stack and filter. With `like`, these are test rows, and take its classes."""
     inputs = as_inputs(tables)
     parts = [each.read(options) for each in inputs]
-    table, partial = stack(parts)
+    table, partial = stack(parts, options.reading.columns.values())
     place, notes = origin(table), []
     which = np.repeat(np.arange(len(parts), dtype=np.int16), [len(part) for part in parts])
     renames, proxy, whole_numbers = options.renames, "", False
@@ -86,14 +87,17 @@ def load_labelled(tables: Any, options: TrainingOptions, like: Labelled | None =
     if like:
         y, classes = _as_classes_of(y, classes, like.classes, place), like.classes
     if unlabelled := int((wanted & (y < 0)).sum()):
-        notes.append(f"{unlabelled:,} unlabelled rows are left out.")
+        verb = "is" if unlabelled == 1 else "are"
+        notes.append(f"{counted(unlabelled, 'unlabelled row')} {verb} left out.")
+    if options.offset and like is None:
+        notes.append("The model does not keep --offset; repeat it to score a table that needs it.")
     weight = _weights(table, options.weight, y >= 0)
     kept = (y >= 0) & (weight > 0)
     if like is None:
         check_classes(y[kept], classes, place)
     elif not kept.any():
         raise SkysieveError(f"{place} has no labelled rows to test on.")
-    group_column, groups, group_names = _groups(table, options.group, kept)
+    group_column, groups, group_names = _groups(table, options.group, kept, y)
     reserved += [find_column(table, name) for name in (options.weight, group_column) if name]
     labelled = Labelled(
         table=table,
@@ -153,12 +157,12 @@ def _weights(table: Table, column: str | None, labelled: Bools) -> Floats:
 
 
 def _groups(
-    table: Table, asked: str | None, kept: Bools
+    table: Table, asked: str | None, kept: Bools, y: Ints
 ) -> tuple[str | None, Ints | None, tuple[str, ...]]:
     """The group column, which is `galaxy` unless another or "none" is asked for, and its codes."""
     if asked is None:
         asked = next((name for name in table.colnames if folded(name) == "galaxy"), None)
-        if asked and table[asked].dtype.kind == "b":  # a class flag, not a host
+        if asked and _is_class_flag(values_and_gaps(table[asked])[0][kept], y[kept]):
             asked = None
     if asked is None or (folded(asked) == "none" and asked not in table.colnames):
         return None, None, ()
@@ -172,6 +176,15 @@ def _groups(
     distinct: Array = np.unique(values[kept])
     names = tuple(texts(Table({column: distinct}), column).tolist())
     return column, np.searchsorted(distinct, values).clip(max=len(names) - 1), names
+
+
+def _is_class_flag(values: Array, y: Ints) -> bool:
+    """Whether a column called `galaxy` marks the sources that are galaxies, not their hosts."""
+    firsts = np.unique(y, return_index=True)[1]
+    by_class = values[firsts][np.searchsorted(y[firsts], y)]
+    return values.dtype.kind == "b" or bool(
+        (values == by_class).all() and (values != values[0]).any()
+    )
 
 
 def _for_survey(labelled: Labelled, options: TrainingOptions) -> Labelled:

@@ -1,5 +1,6 @@
 """From the words in a label column to classes, and which class is the target."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,8 +14,8 @@ FEWEST_ROWS = 5
 
 
 def folded(label: object) -> str:
-    """Spellings that differ only in case or spaces are one class, as are 1 and 1.0."""
-    word = "".join(str(label).casefold().split())
+    """Spellings that differ only in case or in what parts their words are one, as are 1 and 1.0."""
+    word = re.sub(r"\s|(?<=[a-z])[-_](?=[a-z])", "", str(label).casefold())
     whole, _, zeros = word.partition(".")
     return whole if whole.lstrip("-").isdigit() and not zeros.strip("0") else word
 
@@ -77,12 +78,14 @@ def find_class(name: object, classes: Sequence[str], option: str) -> int:
 
 
 def choose_target(target: object, classes: Sequence[str]) -> int | None:
-    """The class asked for; else `accreted`, or the one class whose name has `gc` or `ucd` in it."""
+    """The class asked for; else `accreted`, True against False, or the one with `gc` or `ucd`."""
     if target is not None:
         return find_class(target, classes, "--target")
     names = [folded(name) for name in classes]
     if "accreted" in names:
         return names.index("accreted")
+    if sorted(names) == ["false", "true"]:
+        return names.index("true")
     clusters = [
         code
         for code, name in enumerate(names)

@@ -102,6 +102,9 @@ class TrainingOptions(TableOptions):
     seed: int = 0
 
     def __post_init__(self) -> None:
+        for name in ("label", "group", "weight"):  # a DataFrame's columns may be numbered
+            if (column := getattr(self, name)) is not None:
+                object.__setattr__(self, name, str(column))
         if not 0 <= self.seed < 2**32:
             raise SkysieveError(f"--seed must be from 0 to {2**32 - 1}, not {self.seed}.")
         if self.label and self.chemical_labels:

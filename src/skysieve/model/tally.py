@@ -10,6 +10,7 @@ from skysieve.core.errors import SkysieveError, suggest
 from skysieve.core.flags import MEANINGS
 from skysieve.model.inputs import sentinel_notes
 from skysieve.model.scoring import Scored, Scoring
+from skysieve.tables.wording import called, class_counts, counted
 
 # From this many rows, a column with no value at all was not observed, rather than blank by chance.
 LARGE_TABLE = 100
@@ -55,13 +56,12 @@ class Tally:
 
     def lines(self, scoring: Scoring, shares: Floats) -> list[str]:
         model, options = scoring.model, scoring.options
-        counts = ", ".join(
-            f"{n:,} {name}" for name, n in zip(model.classes, self.classes, strict=True)
-        )
+        counts = ", ".join(class_counts(model.classes, self.classes))
         kept = f" (of {self.read:,}; --where left out the rest)" if options.where else ""
-        lines = [f"Scored {self.rows:,} rows{kept}: {counts}.", shares_line(scoring, shares)]
+        rows = counted(self.rows, "row")
+        lines = [f"Scored {rows}{kept}: {counts}.", shares_line(scoring, shares)]
         lines += [
-            f"Flag {int(flag)}, {meaning}: {count:,} of {self.rows:,} rows."
+            f"Flag {int(flag)}, {meaning}: {count:,} of {rows}."
             for (flag, meaning), count in zip(MEANINGS.items(), self.flags, strict=True)
             if count
         ]
@@ -78,5 +78,6 @@ def shares_line(scoring: Scoring, shares: Floats) -> str:
     how = "as in training"
     if scoring.options.shares:
         how = "as estimated from this table" if scoring.options.estimates_shares else "as stated"
-    listed = ", ".join(f"{n} {s:.3g}" for n, s in zip(scoring.model.classes, shares, strict=True))
+    names = map(called, scoring.model.classes)
+    listed = ", ".join(f"{name} {share:.3g}" for name, share in zip(names, shares, strict=True))
     return f"The probabilities assume class shares {how}: {listed}."

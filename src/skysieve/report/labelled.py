@@ -24,7 +24,7 @@ from skysieve.report.explorer import (
 from skysieve.report.figures.style import class_colours
 from skysieve.report.page import Section, Text
 from skysieve.report.wording import (
-    class_counts,
+    listed,
     number,
     sampled,
     short,
@@ -32,6 +32,7 @@ from skysieve.report.wording import (
     with_spread,
     without_folders,
 )
+from skysieve.tables.wording import called, class_counts, counted
 
 CANDIDATES, DOUBTFUL = 100, 50
 CHART_ROWS = 2500
@@ -47,7 +48,8 @@ def verdict(model: Trained, evaluation: Evaluation | None) -> list[str]:
     elif np.isnan(scores["purity"]["value"]):
         lead = f"The model classed no held-out source as {short(model.classes[model.target])}."
     else:
-        name, real = short(model.classes[model.target]), "so labelled" if model.proxy else "real"
+        name = short(called(model.classes[model.target]))
+        real = "so labelled" if model.proxy else "real"
         lead = (
             f"On sources that it had not seen, the model finds {found} of the {name} sources, and "
             f"{purity} of those that it calls {name} are {real}."
@@ -62,7 +64,7 @@ def verdict(model: Trained, evaluation: Evaluation | None) -> list[str]:
     sentences = [
         lead,
         f"The method is {model.method}, trained on {sum(model.counts):,} labelled rows: "
-        f"{class_counts(model.classes, model.counts)}. {ranking}.",
+        f"{listed(class_counts(model.classes, model.counts))}. {ranking}.",
     ]
     if others := list(evaluation.results.values())[1:] if evaluation else []:
         each = (f"{r.method} {with_spread(r.held_out.scores['average_precision'])}" for r in others)
@@ -153,7 +155,8 @@ class LabelledSources:
         )
         shown = self.doubted[:DOUBTFUL]
         caption = "At least " * bool((held.predicted != held.y).sum() > MOST_SUSPECTS) + (
-            f"{len(self.doubted):,} labelled sources were classed wrongly when held out, and again "
+            f"{counted(len(self.doubted), 'labelled source')} got the wrong class when held out, "
+            "and again "
             f"by a different learner in each of {REPEATS} other splits"
             + (f"; these are the worst {len(shown)}" if len(shown) < len(self.doubted) else "")
             + ". Check their labels and measurements."

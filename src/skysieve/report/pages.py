@@ -26,6 +26,8 @@ from skysieve.report.wording import (
     with_spread,
     without_folders,
 )
+from skysieve.tables.source import Source
+from skysieve.tables.wording import called
 
 if TYPE_CHECKING:
     from skysieve.evaluation.results import Evaluation
@@ -43,7 +45,7 @@ def write_training_report(path: PathLike, model: Trained, evaluation: "Evaluatio
     scores = score_section(model, evaluation, bool(model.mock or mock))
     heading = "Telling the classes apart"
     if model.target is not None:
-        heading = f"Finding {short(model.classes[model.target])}"
+        heading = f"Finding {short(called(model.classes[model.target]))}"
     sentences, audit = verdict(model, evaluation), evaluation.audit if evaluation else None
     if evaluation is None:
         absent = Text("A saved model holds no labelled sources; train with --report to see them.")
@@ -67,9 +69,10 @@ def write_training_report(path: PathLike, model: Trained, evaluation: "Evaluatio
 
 
 def write_prediction_report(
-    path: PathLike, table_name: str, prediction: Prediction, tally: Tally, glimpse: Glimpse
+    path: PathLike, table: Source, prediction: Prediction, tally: Tally, glimpse: Glimpse
 ) -> None:
     scoring, model = prediction.scoring, prediction.scoring.model
+    mock = table.provenance.get("mock", "")
     counts, shares, *notes = map(without_folders, tally.lines(scoring, prediction.shares))
     selection = prediction.selection.lines if prediction.selection else ()
     verdict = (
@@ -82,24 +85,28 @@ def write_prediction_report(
     if tally.rows:
         sources = ScoredSources.of(scoring, glimpse)
         typical = sources.typical
-        sections = [sources.section(tally.rows), *_scored_maps(sources, tally.rows), *sections]
+        maps = _scored_maps(sources, tally.rows, bool(model.mock or mock))
+        sections = [sources.section(tally.rows), *maps, *sections]
     what = "classes"
     if scoring.target is not None:
-        what = f"candidates for {short(model.classes[scoring.target])}"
+        what = f"candidates for {short(called(model.classes[scoring.target]))}"
     write_page(
         path,
-        title=f"Scoring {PurePath(table_name).name}: {what}",
+        title=f"Scoring {PurePath(table.name).name}: {what}",
         verdict=[*filter(None, verdict), _record(model)],
         sections=[
             *sections,
             feature_section(model, scoring.target, typical),
             audit_section(model, scoring.target),
         ],
-        banner=banner(model),
+        banner=banner(model, mock),
     )
 
 
-def write_explanation_report(path: PathLike, model: Trained, explanation: Explanation) -> None:
+def write_explanation_report(
+    path: PathLike, model: Trained, explanation: Explanation, mock: str = ""
+) -> None:
+    """`mock` is that of the source's table."""
     about = model.classes.index(explanation.about)
     card = Card(explanation, class_colours(model.classes, about))
     lead, *reasons = explanation.lines()[:4]
@@ -112,7 +119,7 @@ def write_explanation_report(path: PathLike, model: Trained, explanation: Explan
             Section("Every feature", [every_feature(explanation)]),
             audit_section(model, about),
         ],
-        banner=banner(model),
+        banner=banner(model, mock),
     )
 
 
@@ -125,7 +132,8 @@ def _leaning(model: Trained, typical: list[Explanation]) -> str:
 
 
 def _record(model: Trained) -> str:
-    about = "over all classes" if model.target is None else f"for {model.classes[model.target]}"
+    target = model.target
+    about = "over all classes" if target is None else f"for {called(model.classes[target])}"
     return (
         f"The model ({model.method}) had an average precision of "
         f"{with_spread(model.scores['average_precision'])} {short(about)} on its "
@@ -154,7 +162,7 @@ def _labelled_orbits(model: Trained, evaluation: "Evaluation") -> list[Section]:
     return [section]
 
 
-def _scored_maps(sources: ScoredSources, rows: int) -> list[Section]:
+def _scored_maps(sources: ScoredSources, rows: int, mock: bool) -> list[Section]:
     sample, scoring = sources.sample, sources.sample.scoring
     model, described, sections = scoring.model, sampled(len(sample.table), rows), []
     if model.recipe.is_origin and scoring.target is not None:
@@ -167,7 +175,7 @@ def _scored_maps(sources: ScoredSources, rows: int) -> list[Section]:
             p=sample.p,
             chosen=sample.codes == scoring.target,
             rows=described,
-            mock=bool(model.mock),
+            mock=mock,
         )
         sections.append(section)
-    return [*sections, sources.sky_section(rows)]
+    return [*sections, sources.sky_section(rows, mock)]

@@ -26,6 +26,7 @@ from skysieve.report.page import Picture, Section, Text
 from skysieve.report.wording import number, sampled, short, short_id
 from skysieve.tables.columns import texts
 from skysieve.tables.roles.values import has_sky_position, sky_position
+from skysieve.tables.wording import called, counted
 
 CHART_ROWS = 2500
 
@@ -120,7 +121,7 @@ class ScoredSources:
         explorer = Explorer(cards, [self._listing(rows)], chart, legend_of(model, target), caption)
         return Section("Candidates", [Text("Click a point or a row to see why."), explorer])
 
-    def sky_section(self, rows: int) -> Section:
+    def sky_section(self, rows: int, mock: bool) -> Section:
         best, sample, scoring = self.best, self.sample, self.best.scoring
         everywhere, places, classes = sample.sky, best.sky, scoring.model.classes
         if everywhere is None or places is None or not np.isfinite(everywhere).all(axis=0).any():
@@ -136,8 +137,8 @@ class ScoredSources:
             size = np.clip(60 / np.sqrt(len(listed)), 4, 9)  # many large rings would blot
             ra = start + (ringed[0] - start) % 360
             ax.plot(ra, ringed[1], "ko", ms=size, mfc="none", mew=size / 10)
-            caption += f" The {len(listed)} selected candidates of the table above are ringed."
-        if scoring.model.mock:
+            caption += f" Rings mark the {counted(len(listed), 'selected candidate')} listed above."
+        if mock:
             mark_mock(figure)
         return Section("Sky", [Picture(figure, caption)])
 
@@ -145,7 +146,7 @@ class ScoredSources:
         best, count = self.best, len(self.candidates)
         scoring, table = best.scoring, best.table
         model, names = scoring.model, [short(name) for name in scoring.model.classes]
-        about = "their likeliest class" if scoring.target is None else names[scoring.target]
+        about = "their likeliest class" if scoring.target is None else called(names[scoring.target])
         columns = {
             short(scoring.binding.roles.id or "Source"): [*map(short_id, best.ids)],
             "Probability" if scoring.target is None else f"p({about})": [*map(number, best.p)],

@@ -41,11 +41,9 @@ def without_folders(text: str) -> str:
 
 
 def sampled(shown: int, rows: int) -> str:
-    return f"all {rows:,} rows" if shown == rows else f"a random {shown:,} of the {rows:,} rows"
-
-
-def class_counts(classes: Iterable[str], counts: Iterable[int]) -> str:
-    return listed(f"{count:,} {name}" for name, count in zip(classes, counts, strict=True))
+    if shown < rows:
+        return f"a random {shown:,} of the {rows:,} rows"
+    return "the one row" if rows == 1 else f"all {rows:,} rows"
 
 
 def banner(model: Trained, mock: str = "") -> str:

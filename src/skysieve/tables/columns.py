@@ -1,6 +1,6 @@
 """Find a column by name, and take its values as plain numbers or plain text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,23 @@ def find_column(table_or_names: Table | Iterable[str], name: str, place: str = "
         choices = " or ".join(map(repr, alike))
         raise SkysieveError(f"{place}: column {name!r} could be {choices}; use the exact case.")
     raise SkysieveError(f"{place} has no column {name!r}. {suggest(name, names)}")
+
+
+def carried(names: Sequence[str], added: Iterable[str]) -> dict[str, str]:
+    """The columns that stay beside those that scoring adds, and the name that each then has.
+
+    An earlier scoring's columns go, with its list and intervals. A namesake of the user's stays.
+    """
+    taken = {name.casefold() for name in added}
+    own = {name.casefold() for name in names}
+    if "sieve_class" in own:
+        taken |= {"sieve_selected", *(name + end for name in taken for end in ("_low", "_high"))}
+        return {name: name for name in names if name.casefold() not in taken}
+    kept = {name: name for name in names}
+    for name in (name for name in names if name.casefold() in taken):
+        while kept[name].casefold() in own | taken:
+            kept[name] += "_input"
+    return kept
 
 
 def values_and_gaps(column: Any) -> tuple[Array, Bools]:

@@ -10,6 +10,7 @@ from astropy.table import MaskedColumn, Table
 from skysieve.core.arrays import Array, Bools, Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.tables.columns import origin, texts
+from skysieve.tables.wording import class_counts, counted
 
 _SHIFTS = 8
 _SHIFT_ARCSEC = 30.0  # or ten radii, if that is more
@@ -60,11 +61,13 @@ class MatchSummary:
         return sum(self.counts.values())
 
     def lines(self) -> list[str]:
-        classes = ", ".join(f"{count:,} {label}" for label, count in self.counts.items())
-        lines = [f"Labelled {self.labelled:,} of {self.rows:,} rows{classes and ': '}{classes}."]
+        classes = ", ".join(class_counts(self.counts, self.counts.values()))
+        rows = counted(self.rows, "row")
+        lines = [f"Labelled {self.labelled:,} of {rows}{classes and ': '}{classes}."]
         for each in self.sets:
             how = "by id" if each.chance is None else "by position"
-            line = f"{each.name} ({each.labelled:,} labels) matched {each.matched:,} rows {how}"
+            labels, matched = counted(each.labelled, "label"), counted(each.matched, "row")
+            line = f"{each.name} ({labels}) matched {matched} {how}"
             chance = "" if each.chance is None else f"; about {each.chance:.1f} would by chance"
             lines.append(f"{line}{chance}.")
         lines.append(

@@ -16,6 +16,7 @@ from skysieve.core.errors import SkysieveError
 from skysieve.tables.arrow import from_arrow, to_arrow
 from skysieve.tables.columns import find_column, set_origin
 from skysieve.tables.tidying import PROVENANCE, provenance, tidy
+from skysieve.tables.wording import counted
 
 HEAD_ROWS = 10_000
 COLUMN_BY_COLUMN_ROWS = 1_000_000
@@ -161,7 +162,7 @@ def choose_table(
         chosen = [index for index, key in enumerate(keys) if wanted in key]
     if len(chosen) == 1 or (hdu is not None and chosen):
         return chosen
-    listing = "; ".join(f"{number} ({name}, {rows:,} rows)" for number, name, rows in found[:20])
+    listing = "; ".join(f"{at} ({name}, {counted(rows, 'row')})" for at, name, rows in found[:20])
     cause = "holds several tables" if hdu is None else f"has no table {hdu!r}"
     raise SkysieveError(f"{place} {cause}; choose one with --hdu: {listing}.")
 

@@ -1,6 +1,6 @@
 """Several tables as one, matched by column name and unit."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from astropy import units
@@ -8,13 +8,22 @@ from astropy.table import Column, MaskedColumn, Table, vstack
 
 from skysieve.core.errors import SkysieveError
 from skysieve.tables.columns import find_column, numbers, origin, set_origin, texts, values_and_gaps
+from skysieve.tables.roles import recognise
 
 
-def stack(tables: Sequence[Table]) -> tuple[Table, list[str]]:
-    """All the rows, and the names of the columns that some table lacks."""
+def stack(tables: Sequence[Table], stated: Collection[str] = ()) -> tuple[Table, list[str]]:
+    """All the rows, and the names of the columns that some table lacks.
+
+    Photometry takes the first table's names, apart from the NAME[:UNIT] columns in `stated`.
+    """
     if len(tables) == 1:
         return tables[0], []
     parts = [_named_like(table, tables[0]) for table in tables]
+    first = _photometry(parts[0], stated)
+    for part in parts[1:]:
+        for key, name in _photometry(part, stated).items():
+            if name not in parts[0].colnames and first.get(key, name) not in part.colnames:
+                part.rename_column(name, first[key])
     names = list(dict.fromkeys(name for part in parts for name in part.colnames))
     for name in names:
         _reconcile([part for part in parts if name in part.colnames], name)
@@ -43,6 +52,16 @@ def _named_like(table: Table, first: Table) -> Table:
         if len(name) > 1 and name not in first.colnames and name.casefold() in spelt:
             part.rename_column(name, find_column(first, name))
     return part
+
+
+def _photometry(table: Table, stated: Collection[str]) -> dict[tuple[str, str], str]:
+    """Each magnitude, colour and error of one, by what it measures and in which way."""
+    roles, kept = recognise(table).by_column, {text.split(":")[0].casefold() for text in stated}
+    return {
+        (role.key, role.method + roles[role.of].method if role.of else role.method): name
+        for name, role in roles.items()
+        if role.key.startswith(("mag_", "color_")) and name.casefold() not in kept
+    }
 
 
 def _reconcile(parts: list[Table], name: str) -> None:

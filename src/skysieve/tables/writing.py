@@ -17,6 +17,7 @@ from astropy.utils.exceptions import AstropyWarning
 from skysieve.core.errors import SkysieveError, suggest
 from skysieve.core.files import PathLike, check_outputs, written_whole
 from skysieve.tables.arrow import to_arrow
+from skysieve.tables.columns import carried
 from skysieve.tables.reading import open_table
 from skysieve.tables.source import Chunk
 from skysieve.tables.tidying import tidy
@@ -80,7 +81,7 @@ class Writer:
         self.done: Future[None] = Future()
 
     def write(self, chunk: Chunk, added: Table | pa.Table | None = None) -> None:
-        """Append `chunk` with the columns of `added`, which replace any of the same name.
+        """Append `chunk` with the columns of `added`, and those of its own that are `carried`.
 
         Both are encoded later, so do not change them afterwards.
         """
@@ -146,7 +147,7 @@ def _joined(chunk: Chunk, added: Table | pa.Table | None) -> pa.Table:
     if added is None:
         return table
     extra = to_arrow(tidy(added)) if isinstance(added, Table) else added
-    replaced = {name.casefold() for name in extra.column_names}
-    table = table.select([name for name in table.column_names if name.casefold() not in replaced])
-    schema = pa.schema([*table.schema, *extra.schema])
+    kept = carried(table.column_names, extra.column_names)
+    table = table.select(list(kept))
+    schema = pa.schema([*(each.with_name(kept[each.name]) for each in table.schema), *extra.schema])
     return pa.Table.from_arrays([*table.columns, *extra.columns], schema=schema)
