@@ -1,4 +1,7 @@
 import csv
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -136,3 +139,14 @@ def test_refusals(tmp_path, monkeypatch):
     with pytest.raises(SkysieveError, match="Write Parquet"):
         write(Table({"x": [1, 2, 3]}), tmp_path / "t.ecsv")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_votable_row_of_any_length_is_written_within_its_buffer(tmp_path):
+    notes, path = ["x" * length for length in range(1, 300)] + ["é 星 🌟"], tmp_path / "t.vot"
+    write(Table({"note": notes}), tmp_path / "t.parquet")
+    code = "import sys, skysieve; skysieve.write(skysieve.read(sys.argv[1]), sys.argv[2])"
+    guarded = os.environ | {"PYTHONMALLOC": "debug"}  # aborts on a write past the end
+    subprocess.run(
+        [sys.executable, "-c", code, tmp_path / "t.parquet", path], env=guarded, check=True
+    )
+    assert read(path)["note"].tolist() == notes

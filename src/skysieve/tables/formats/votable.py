@@ -47,7 +47,8 @@ def write_votable(path: Path, tables: Iterable[pa.Table], meta: dict[str, str]) 
     for number, (key, value) in enumerate(meta.items()):
         text = re.sub(r"[\x00-\x1f]", " ", value)
         element.infos.append(tree.Info(ID=f"{_PREFIX}{number}", name=_PREFIX + key, value=text))
-    document.to_xml(str(path))
+    # astropy's C writer of TABLEDATA overruns its buffer when a row fills it exactly.
+    document.to_xml(str(path), tabledata_format="binary2")
 
 
 def _fit_types(table: Table, place: str) -> None:
