@@ -169,9 +169,16 @@ def test_stacked_tables_may_name_their_magnitudes_differently(model):
 
 def test_a_label_parted_in_other_ways_is_one_class():
     table = bands()
-    spellings = ["old_gc", "old_gc", "old gc", "Old-GC"] * 23
+    spellings = ["old_gc", "old_gc", "old_gc", "old gc", "Old-GC"] * 18
     table["label"] = np.where(table["label"] == "gc", spellings[:90], table["label"])
     assert skysieve.train(table, **QUICK).classes == ("galaxy", "old_gc", "star")
+
+
+def test_composed_and_decomposed_accents_are_one_class():
+    table = bands()
+    table["label"] = np.where(table["label"] == "star", "\xe9toile", table["label"]).astype("U9")
+    table["label"][2] = "e\u0301toile"
+    assert skysieve.train(table, **QUICK).classes == ("galaxy", "gc", "\xe9toile")
 
 
 def test_a_column_that_marks_galaxies_is_not_a_group(model):
@@ -179,3 +186,9 @@ def test_a_column_that_marks_galaxies_is_not_a_group(model):
     table["galaxy"] = (table["label"] == "galaxy").astype(int)
     assert skysieve.train(table, **QUICK).scores == model.scores
     assert skysieve.train(table, "galaxy", **QUICK).classes == ("0", "1")
+
+
+@pytest.mark.parametrize(("option", "value"), [("top", 2.5), ("top", "5"), ("purity", "0.9")])
+def test_a_selection_of_the_wrong_type_is_named(model, option, value):
+    with pytest.raises(SkysieveError, match=f"--{option} .* not {value!r}"):
+        model.predict(bands(), **{option: value})

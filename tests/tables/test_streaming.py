@@ -61,7 +61,7 @@ def test_chunks_give_what_the_whole_table_gives(tmp_path, monkeypatch, given, ou
     with open_writer(tmp_path / f"out.{output}") as out:
         for chunk in source.chunks(rows=16):
             out.write(chunk, scores(numbers(chunk.table(["x"]), "x")))
-    del table["P_GC"]
+    table.rename_column("P_GC", "P_GC_input")
     expected = contents(table) | contents(read(scores(np.asarray(table["x"]))))
     assert list(contents(read(tmp_path / f"out.{output}")).items()) == list(expected.items())
 

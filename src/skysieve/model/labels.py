@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -15,7 +16,7 @@ FEWEST_ROWS = 5
 
 def folded(label: object) -> str:
     """Spellings that differ only in case or in what parts their words are one, as are 1 and 1.0."""
-    word = re.sub(r"\s|(?<=[a-z])[-_](?=[a-z])", "", str(label).casefold())
+    word = re.sub(r"\s|(?<=[a-z])[-_](?=[a-z])", "", normalize("NFKC", str(label)).casefold())
     whole, _, zeros = word.partition(".")
     return whole if whole.lstrip("-").isdigit() and not zeros.strip("0") else word
 

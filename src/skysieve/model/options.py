@@ -7,6 +7,7 @@ import ast
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Self
 
 from skysieve.core.errors import SkysieveError, suggest
@@ -131,10 +132,10 @@ class ScoringOptions(TableOptions):
     def __post_init__(self) -> None:
         if self.purity is not None and self.top is not None:
             raise SkysieveError("Give --purity or --top, not both.")
-        if self.purity is not None and not 0 < self.purity < 1:
-            raise SkysieveError(f"--purity is a fraction between 0 and 1, not {self.purity:g}.")
-        if self.top is not None and self.top < 1:
-            raise SkysieveError(f"--top must be 1 or more, not {self.top}.")
+        if self.purity is not None and (isinstance(self.purity, str) or not 0 < self.purity < 1):
+            raise SkysieveError(f"--purity is a fraction between 0 and 1, not {self.purity!r}.")
+        if self.top is not None and not (isinstance(self.top, Integral) and self.top >= 1):
+            raise SkysieveError(f"--top must be 1 or more, as an integer, not {self.top!r}.")
 
     @property
     def selects(self) -> bool:
