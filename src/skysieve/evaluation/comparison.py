@@ -134,7 +134,7 @@ def _ranked(sample: Sample, held_out: HeldOut) -> HeldOut:
         return held_out
     X = sample.rows.X[held_out.rows]
     if sample.method == BASELINE:
-        radius = np.nan_to_num(X, nan=np.nanmedian(X))
+        radius = np.nan_to_num(X, nan=float(np.nanmedian(X)))
         return replace(held_out, ranking=np.where(np.arange(2) == held_out.target, radius, -radius))
     cut = sample.plan.learner(sample.rows, 1).fit(sample.rows.X, sample.rows.y)
     return replace(held_out, ranking=cut.predict_proba(X))

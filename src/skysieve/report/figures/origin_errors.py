@@ -31,7 +31,8 @@ def mistakes(
     extent, points = plane.extent(known), plane.coordinates(wrong)
     shown = sampled(np.zeros(len(points[0]), np.intp), MOST_POINTS)
     size, alpha = (9, 0.7) if len(shown) < 500 else (3, 0.35)
-    ax.scatter(*(v[shown] for v in points), size, MISTAKES, lw=0, alpha=alpha, rasterized=True)
+    x, y = (v[shown] for v in points)
+    ax.scatter(x, y, size, MISTAKES, lw=0, alpha=alpha, rasterized=True)
     ax.set(xlabel=plane.x.label, ylabel=plane.y.label, xlim=extent[0], ylim=extent[1])
     if len(shown) < len(points[0]):
         footnote(ax, f"{len(shown):,} of {len(points[0]):,} drawn")

@@ -45,9 +45,10 @@ def galaxy_matrix(ax: Axes, scores: Floats, trained: Sequence[str], tested: Sequ
     low = square.min() if len(square) else 0
     cells = ax.pcolormesh(scores, cmap="cividis", vmin=low, edgecolors="w", lw=0.5)
     if len(tested) <= MOST_ANNOTATED:
+        dark = low + 0.55 * (cells.get_clim()[1] - low)
         for row, column in np.ndindex(scores.shape):
             score = scores[row, column]
-            colour = GREY if np.isnan(score) else "w" if cells.norm(score) < 0.55 else "k"
+            colour = GREY if np.isnan(score) else "w" if score < dark else "k"
             text = "–" if np.isnan(score) else f"{score:.2f}"
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", c=colour, size=SMALL)
     across, down = ([literal(name, 16) for name in names] for names in (tested, trained))
