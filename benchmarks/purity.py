@@ -93,14 +93,16 @@ def main():
         models = [skysieve.train(table[a]) for a, _ in folds]
         listed += lists(name, catalogue, table, folds, models)
         lacking += [] if quick else without_bands(name, catalogue, table, folds[:3], models)
-    model = skysieve.train(mock_fornax())
+    models = [skysieve.train(mock_fornax(seed=seed)) for seed in (0, 3, 4, 5)[: 1 if quick else 4]]
     alike, deeper = mock_fornax(100_000, 1), mock_fornax(100_000, 2, survey=True)
     for case, table, label, least in (
         ("as it is", alike, "label", 0.88),
         ("target 5× rarer", rarer(alike, "ucd_gc", np.random.default_rng(0)), "label", 0.88),
         ("deeper, with blue sources that were never labelled", deeper, "true_label", 0.85),
     ):
-        listed.append(summary("Mock, 100,000 rows", case, [outcome(model, table, label)], least))
+        listed.append(
+            summary("Mock, 100,000 rows", case, [outcome(m, table, label) for m in models], least)
+        )
     show(["Set", "Test rows", "Listed", "True purity", "Empty lists", "Reach (≥ 0.7)"], listed)
     show(["Set", "Band", "With --without", "Trained without it", "Within 0.02"], lacking)
 

@@ -55,6 +55,11 @@ def test_from_simulated_clusters_to_the_milky_way(run, data):
     clusters = model.predict(origin / "mw_gc" / "clusters.csv", intervals=True)
     accreted = clusters["label_callingham2022"] == "accreted"
     assert average_precision_score(accreted, clusters["p_accreted"]) >= 0.95
+    tested = ("--test", origin / "mw_gc" / "clusters.csv", "--test-label", "label_callingham2022")
+    said = json.loads(run("evaluate", hosts, "--exclude", "age", *tested, "--json"))["methods"]
+    assert said["blend"]["average_precision"]["value"] == pytest.approx(
+        average_precision_score(accreted, clusters["p_accreted"])
+    )
     stars = model.predict(origin / "apogee_inner_galaxy" / "stars.csv")
     assert np.mean(stars["sieve_class"] == "accreted") < 0.05
 

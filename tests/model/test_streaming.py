@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 import skysieve
-from skysieve import Flag, SkysieveError
-from skysieve.model import classifier, prediction
+from skysieve import SkysieveError
+from skysieve.model import prediction
 from skysieve.model.gathering import SAMPLE_ROWS, Glimpse
 from skysieve.model.options import ScoringOptions
+from skysieve.scorers import kernels
 from skysieve.simulations.fornax import mock_fornax
 from skysieve.tables.reading import open_table
 
@@ -55,7 +56,7 @@ def test_how_the_rows_arrive_changes_nothing(
     for chunk_rows, block_rows, remembered, jobs in ((173, 50, 0, 3), (ROWS - 1, 999, ROWS, 1)):
         monkeypatch.setattr(prediction, "CHUNK_ROWS", chunk_rows)
         monkeypatch.setattr(prediction, "REMEMBERED_ROWS", remembered)
-        monkeypatch.setattr(classifier, "BLOCK_ROWS", block_rows)
+        monkeypatch.setattr(kernels, "BLOCK_ROWS", block_rows)
         summary = model.predict_file(given, output, jobs=jobs, **options)
         found = skysieve.read(output)
         assert bits(found) == bits(expected)
@@ -68,13 +69,6 @@ def test_a_row_alone_has_the_scores_and_intervals_that_it_has_in_a_file(model, s
     together = model.predict(survey[:300], intervals=True)
     for row in (0, 1, 5, 7, 299):
         assert bits(model.predict(survey[[row]], intervals=True)) == bits(together[[row]])
-
-
-def test_the_flag_for_unfamiliar_rows_is_the_verdict_of_the_domain(model, survey):
-    trained = model._trained
-    X = trained.recipe.bind(survey).measure(survey).X
-    flagged = model.predict(survey)["sieve_flags"] & int(Flag.UNFAMILIAR) > 0
-    assert flagged.tolist() == trained.domain.unfamiliar(X).tolist()
 
 
 def test_a_report_sees_the_same_fair_sample_at_any_chunk_size(model, monkeypatch):

@@ -74,9 +74,14 @@ def evaluate(
     method: Any = None,
     folds: int | None = None,
     test: Any = None,
+    test_label: str | None = None,
     **options: Any,
 ) -> Comparison:
     """Score one or more methods on held-out folds, or on a `test` table. Keywords as in `train`."""
     chosen = TrainingOptions.of(label=label, **options)
     labelled, methods = load_labelled(tables, chosen), as_list(method) or [DEFAULT]
-    return Comparison(comparison.evaluate(labelled, methods, chosen, folds=folds, test=test))
+    return Comparison(
+        comparison.evaluate(
+            labelled, methods, chosen, folds=folds, test=test, test_label=test_label
+        )
+    )

@@ -25,6 +25,7 @@ Tables = Annotated[list[str], typer.Argument(metavar="TABLE[=CLASS]...")]
 ModelFile = Annotated[str, typer.Argument(metavar="MODEL")]
 Output = Annotated[str, typer.Option("-o", "--output", metavar="PATH", help="Where to write.")]
 TEST = {"test": option(str, "TABLE", "Score on this table, in place of folds.")}
+TEST_LABEL = {"test_label": option(str, "COL", "The test table's labels, if not as --label.")}
 FOLDS = {"folds": option(int, "K", "The number of folds.")}
 
 
@@ -90,6 +91,7 @@ def train(tables: Tables, output: Output, **options: Any) -> None:
 @takes(
     FOLDS,
     TEST,
+    TEST_LABEL,
     shared.JSON,
     shared.REPORT,
     shared.LEARNING,

@@ -37,6 +37,7 @@ def evaluate(
     *,
     folds: int | None = None,
     test: Any = None,
+    test_label: str | None = None,
 ) -> Evaluation:
     """Every method meets the same folds; or, given a `test` table, is scored on that."""
     if folds is not None and test is not None:
@@ -51,7 +52,8 @@ def evaluate(
         results = [cross_validate(sample, fold) for sample in samples]
         protocol = describe_folds(samples[0], fold.max() + 1)
     else:
-        tested = load_labelled(test, options, like=labelled)
+        own = replace(options, label=test_label, chemical_labels=None) if test_label else options
+        tested = load_labelled(test, own, like=labelled)
         results = [_test(sample, tested) for sample in samples]
         protocol = f"testing on {origin(tested.table)}"
         findings = _overlap(samples[0], results[0].sample)

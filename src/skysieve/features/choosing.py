@@ -129,7 +129,9 @@ class _Chooser:
 
     def _default(self) -> list[Feature]:
         offered = [
-            f for f in self.menu.default(self.is_origin) if not self._absence(f, self.source)
+            f
+            for f in self.menu.default(self.is_origin, self.survey)
+            if not self._absence(f, self.source)
         ]
         if not offered and not self.menu.recognises_anything:
             offered = self.menu.unrecognised()

@@ -165,12 +165,13 @@ class Menu:
     def unrecognised(self) -> list[Feature]:
         return [self.of_column(role) for role in self.roles.all("other") if not role.stated]
 
-    def default(self, is_origin: bool) -> list[Feature]:
+    def default(self, is_origin: bool, survey: Source | None = None) -> list[Feature]:
         """Every recognised measurement that suits the job; the caller drops those it lacks."""
         intrinsic = [*self.chemistry(), *self.age()]
         if is_origin:
             # With no line-of-sight velocity there is no orbit, but proper motions still tell.
-            plain = [] if self.source.has_velocities else self._columns("pmra", "pmdec")
+            orbits = all(each.has_velocities for each in (self.source, survey) if each)
+            plain = [] if orbits else self._columns("pmra", "pmdec")
             return [*self.kinematics(), *plain, *intrinsic]
         features = [*self.colors(), *self.sizes()]
         if self.style == "compact" or not features:

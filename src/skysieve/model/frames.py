@@ -18,6 +18,7 @@ from skysieve.model.options import ScoringOptions
 from skysieve.model.prediction import Prediction, chunk_rows
 from skysieve.model.spreading import Packed, SpreadRun
 from skysieve.model.trained import Trained
+from skysieve.tables.columns import carried
 from skysieve.tables.reading import open_table
 from skysieve.tables.source import HEAD_ROWS, Source
 from skysieve.tables.tidying import PROVENANCE
@@ -146,9 +147,11 @@ def _with_scores(
     source = _opened(part.loc[:, [str(name).strip() in read for name in part.columns]], start)
     pieces = [prediction.piece(each) for each in source.chunks(chunk_rows(source, scoring.model))]
     added = pa.concat_tables(piece.arrow() for piece in pieces)
-    replaced = {name.casefold() for name in added.column_names}
+    own = {str(name).strip(): name for name in part.columns}
+    names = carried(list(own), added.column_names)
     rows = np.concatenate([piece.rows for piece in pieces]) - start
-    kept = part.loc[:, [str(name).strip().casefold() not in replaced for name in part.columns]]
+    kept = part.loc[:, [str(name).strip() in names for name in part.columns]]
+    kept = kept.rename(columns={own[old]: new for old, new in names.items() if new != old})
     kept = kept if len(rows) == len(kept) else kept.iloc[rows]
     columns = added.to_pandas(types_mapper=pd.ArrowDtype if in_arrow else None)
     return kept.assign(**{name: column.array for name, column in columns.items()})

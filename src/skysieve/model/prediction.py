@@ -20,6 +20,7 @@ from skysieve.model.selection import Selection, survey
 from skysieve.model.tally import Tally, shares_line
 from skysieve.model.trained import Trained
 from skysieve.tables.arrow import from_numpy
+from skysieve.tables.columns import carried
 from skysieve.tables.source import Chunk, Source
 from skysieve.tables.stacking import concatenated
 from skysieve.tables.tidying import PROVENANCE
@@ -56,10 +57,11 @@ class Piece:
         return pa.Table.from_arrays(list(arrays.values()), list(arrays))
 
     def table(self, rows: Ints | None = None) -> Table:
-        """Some rows or all, with every column. Added columns replace any of the same name."""
-        replaced = {name.casefold() for name in self.columns}
+        """Some rows or all, with the added columns and those of its own that are `carried`."""
         table = (self.chunk if rows is None else self.chunk.take(rows)).table()
-        table.remove_columns([name for name in table.colnames if name.casefold() in replaced])
+        kept = carried(table.colnames, self.columns)
+        table.keep_columns(list(kept))
+        table.rename_columns(list(kept), list(kept.values()))
         added = self.added if rows is None else self.added[rows]
         table.add_columns(list(added.itercols()), copy=False)
         return table

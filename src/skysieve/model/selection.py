@@ -9,6 +9,7 @@ import numpy as np
 
 from skysieve.core.arrays import Bools, Floats, Ints
 from skysieve.model.scoring import Scored, Scoring
+from skysieve.tables.wording import called, counted
 from skysieve.trust.census import LEVELS, Census, Judged, cells_of, level_of, take_census
 from skysieve.trust.mixture import misfits
 from skysieve.trust.purity import Forecast, longest_list
@@ -163,8 +164,9 @@ def _listed(
 ) -> Selection:
     completeness = found / max(forecast.targets(census.candidates).sum(), found, 1e-9)
     counts = forecast.class_counts(census.population).sum(axis=0)
+    name, rows = called(name), counted(round(length), "row")
     lines = [
-        f"Selected {length:,.0f} rows, with an expected yield of {found:,.1f} {name}: expected "
+        f"Selected {rows}, with an expected yield of {found:,.1f} ({name}): expected "
         f"purity {found / length:.3f}, expected completeness {completeness:.2f}."
     ]
     if counts.any():

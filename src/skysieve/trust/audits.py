@@ -109,6 +109,8 @@ def label_copies(
 
 
 def _gives_away(values: Floats, member: Bools) -> bool:
+    if member.all() or not member.any():  # as in a test table that lacks a class
+        return False
     known = np.isfinite(values)
     if abs(known[member].mean() - known[~member].mean()) > 0.95:
         return True
@@ -133,7 +135,8 @@ def duplicates(source: Ints | None, y: Ints, fold: Ints) -> list[Finding]:
         return int((np.bincount(np.unique(np.c_[source, values], axis=0)[:, 0]) > 1).sum())
 
     split, disputed = differing(fold), differing(y)
-    text = f"{extra:,} rows are duplicates of another, by position or by every measurement. "
+    text = "1 row is a duplicate" if extra == 1 else f"{extra:,} rows are duplicates"
+    text += " of another, by position or by every measurement. "
     text += (
         f"{split:,} such sources lie across folds, which flatters the scores."
         if split

@@ -39,7 +39,7 @@ class HeldOut:
     def scores_of(self, part: Bools | slice, weight: Floats | None = None) -> dict[str, float]:
         """The scores of some of the rows, pooled, under their own weights or others."""
         weight = self.weight if weight is None else weight
-        values = self.y, self.probabilities, self.ranked_by, self.predicted, weight
+        values: tuple[Any, ...] = self.y, self.probabilities, self.ranked_by, self.predicted, weight
         y, p, ranking, predicted, weight = (each[part] for each in values)
         return all_scores(y, p, predicted, weight, self.target, ranking)
 
