@@ -4,7 +4,15 @@ from astropy.coordinates import angular_separation
 from astropy.table import Table
 
 from skysieve.core.errors import SkysieveError
-from skysieve.tables.matching import LabelSet, attach_labels, match_ids, match_positions
+from skysieve.tables.matching import LabelSet, attach_labels
+
+
+def counterparts(own, others, **options):
+    """The other row whose label each row gets, or -1; and the summary."""
+    rows, count = (len(next(iter(each.values()))) for each in (own, others))
+    labels = LabelSet("others", np.arange(count).astype(str), **others)
+    table, summary = attach_labels(Table({"n": np.arange(rows)}), [labels], **own, **options)
+    return [int(label or -1) for label in table["label"].tolist()], summary
 
 
 @pytest.mark.parametrize("centre", [0.0, 89.98])
@@ -16,28 +24,34 @@ def test_positions_agree_with_all_pairs_separations(centre):
     angles = map(np.radians, (ra[:, None], dec[:, None], other_ra, other_dec))
     apart = np.nan_to_num(np.degrees(angular_separation(*angles)) * 3600, nan=np.inf)
     near, nearest = apart <= 4, apart.argmin(1)
-    found = match_positions(ra, dec, other_ra, other_dec, 4)
+    others = {"ra": other_ra, "dec": other_dec}
+    found, summary = counterparts({"ra": ra, "dec": dec}, others, radius_arcsec=4)
     matched = near.any(1)
-    np.testing.assert_array_equal(found.index, np.where(matched, nearest, -1))
-    np.testing.assert_allclose(found.separation_arcsec[matched], apart.min(1)[matched], atol=1e-6)
     doubt = matched & ((near.sum(1) > 1) | (near.sum(0)[nearest] > 1))
-    np.testing.assert_array_equal(found.ambiguous, doubt)
+    assert found == np.where(matched & ~doubt, nearest, -1).tolist()
+    assert summary.ambiguous + summary.conflicting == doubt.sum()
     assert 0 < doubt.sum() < matched.sum()
 
 
 def test_chance_matches_follow_the_density_of_sources():
     ra, dec = np.random.default_rng(1).uniform(0, 0.5, (2, 5000))
     expected = 5000 * (1 - np.exp(-5000 * np.pi * 2**2 / 1800**2))
-    assert match_positions(ra, dec, ra, dec, 2).chance == pytest.approx(expected, rel=0.15)
+    sky = {"ra": ra, "dec": dec}
+    assert counterparts(sky, sky, radius_arcsec=2)[1].sets[0].chance == pytest.approx(
+        expected, rel=0.15
+    )
 
 
 def test_ids_are_exact():
     big = 5929246508730155392
-    found = match_ids(np.array([big, big + 1, 3]), np.array([str(big + 1), "3", " 3", ""]))
-    assert (found.index.tolist(), found.ambiguous.tolist()) == ([-1, 0, 1], [False, False, True])
-    assert match_ids(np.array(["", "007"]), np.array(["", "7"])).index.tolist() == [-1, -1]
+
+    def by_id(own, others):
+        return counterparts({"ids": np.array(own)}, {"ids": np.array(others)})[0]
+
+    assert by_id([big, big + 1, 3], [str(big + 1), "3", " 3", ""]) == [-1, 0, -1]
+    assert by_id(["", "007"], ["", "7"]) == [-1, -1]
     with pytest.raises(SkysieveError, match="lost digits"):
-        match_ids(np.array([big]), np.array([float(big), np.nan]))
+        by_id([big], [float(big), np.nan])
 
 
 def test_doubtful_labels_are_left_blank_and_counted():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from astropy.table import MaskedColumn, Table
 
-from skysieve.core.arrays import Array, Bools, Floats, Ints
+from skysieve.core.arrays import Array, Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.tables.columns import origin, texts
 from skysieve.tables.wording import class_counts, counted
@@ -16,16 +16,6 @@ _SHIFTS = 8
 _SHIFT_ARCSEC = 30.0  # or ten radii, if that is more
 _NEIGHBOURS = 16
 _ROUNDED_ID = re.compile(r"\d(\.\d+)?e\+\d\d")
-
-
-@dataclass(frozen=True)
-class Matches:
-    """For each row, its counterpart among the others."""
-
-    index: Ints  # of the nearest other row, or -1
-    ambiguous: Bools  # several others fit this row, or its counterpart fits another row too
-    separation_arcsec: Floats  # NaN without a counterpart; 0 for a match by id
-    chance: float = 0.0  # rows that would match if the two tables were unrelated
 
 
 @dataclass(frozen=True)
@@ -77,20 +67,6 @@ class MatchSummary:
         return lines
 
 
-def match_positions(
-    ra: Floats, dec: Floats, other_ra: Floats, other_dec: Floats, radius_arcsec: float
-) -> Matches:
-    """The nearest other position within the radius, all in degrees. Gaps match nothing."""
-    rows, others, separations, chance = _position_pairs(ra, dec, other_ra, other_dec, radius_arcsec)
-    return _nearest(len(ra), rows, others, separations, chance)
-
-
-def match_ids(ids: Array, other_ids: Array) -> Matches:
-    """The other row with the same id, as text, apart from case and spaces. Blanks match nothing."""
-    rows, others = _id_pairs(ids, other_ids)
-    return _nearest(len(ids), rows, others, np.zeros(len(rows)), 0.0)
-
-
 def attach_labels(
     table: Table,
     label_sets: Sequence[LabelSet],
@@ -118,8 +94,8 @@ def attach_labels(
         has = np.flatnonzero(codes >= 0)
         chance = None
         if not (ra is None or dec is None or each.ra is None or each.dec is None):
-            found = _position_pairs(ra, dec, each.ra[has], each.dec[has], radius_arcsec)
-            rows, others, _, chance = found
+            theirs = each.ra[has], each.dec[has]
+            rows, others, chance = _position_pairs(ra, dec, *theirs, radius_arcsec)
         elif ids is not None and each.ids is not None:
             # One pair for each id and label, however often the set repeats it.
             pairs = np.rec.fromarrays([_folded(each.ids)[has], codes[has]])
@@ -167,16 +143,6 @@ def _codes(labels: Array, spellings: dict[str, str]) -> Ints:
     return np.array([positions.get(key, -1) for key in folded.tolist()], int)[rows]
 
 
-def _nearest(count: int, rows: Ints, others: Ints, separations: Floats, chance: float) -> Matches:
-    order = np.lexsort((others, separations, rows))
-    best = order[np.unique(rows[order], return_index=True)[1]]
-    index, separation = np.full(count, -1), np.full(count, np.nan)
-    index[rows[best]], separation[rows[best]] = others[best], separations[best]
-    ambiguous = np.bincount(rows, minlength=count) > 1
-    ambiguous[rows[best]] |= np.bincount(others)[others[best]] > 1
-    return Matches(index, ambiguous, separation, chance)
-
-
 def _id_pairs(ids: Array, other_ids: Array) -> tuple[Ints, Ints]:
     own, other = _folded(ids), _folded(other_ids)
     for words in (own, other):
@@ -196,8 +162,8 @@ def _id_pairs(ids: Array, other_ids: Array) -> tuple[Ints, Ints]:
 
 def _position_pairs(
     ra: Floats, dec: Floats, other_ra: Floats, other_dec: Floats, radius_arcsec: float
-) -> tuple[Ints, Ints, Floats, float]:
-    """Every pair within the radius with its separation, and the rows that match by chance."""
+) -> tuple[Ints, Ints, float]:
+    """Every pair within the radius, and the rows that match by chance."""
     from scipy.spatial import KDTree
 
     if not 0 < radius_arcsec <= 3600:
@@ -220,8 +186,7 @@ def _position_pairs(
         )
         found = tree.sparse_distance_matrix(KDTree(moved), chord, output_type="ndarray")
         chance.append(len(np.unique(found["i"])))
-    separations = np.degrees(2 * np.arcsin(pairs["v"] / 2)) * 3600
-    return own_rows[pairs["i"]], other_rows[pairs["j"]], separations, float(np.mean(chance))
+    return own_rows[pairs["i"]], other_rows[pairs["j"]], float(np.mean(chance))
 
 
 def _unit_vectors(ra: Floats, dec: Floats) -> tuple[Ints, Floats, Floats, Floats]:
