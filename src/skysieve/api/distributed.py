@@ -29,7 +29,7 @@ def score_on_cluster(
 ) -> Summary:
     """Score Parquet into a folder. The workers must see both under the same paths as we do."""
     if not all(map(find_spec, ("distributed", "cryptography"))):
-        raise SkysieveError("--scheduler needs Dask; install it with: pip install 'skysieve[dask]'")
+        raise SkysieveError("--scheduler needs Dask; in skysieve's folder, pip install '.[dask]'")
     from skysieve.model.cluster import connected, spread_pieces
 
     extras = Extras(listing, report)
