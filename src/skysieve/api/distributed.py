@@ -29,7 +29,9 @@ def score_on_cluster(
 ) -> Summary:
     """Score Parquet into a folder. The workers must see both under the same paths as we do."""
     if not all(map(find_spec, ("distributed", "cryptography"))):
-        raise SkysieveError("--scheduler needs Dask; in skysieve's folder, pip install '.[dask]'")
+        raise SkysieveError(
+            "--scheduler needs the extra skysieve[dask]; in a clone, run pip install '.[dask]'"
+        )
     from skysieve.model.cluster import connected, spread_pieces
 
     extras = Extras(listing, report)
