@@ -12,7 +12,7 @@ from skysieve.features.recipe import Bridge, Feature, Recipe
 TRIAL_ROWS = 1000
 
 
-def with_bridges(recipe: Recipe, table: Table, reading: Reading) -> Recipe:
+def choose_bridges(recipe: Recipe, table: Table, reading: Reading) -> Recipe:
     """`recipe` with the bridges that `table` could still form once their band was lost."""
     photometric = {i: f for i, f in enumerate(recipe.features) if f.kind == "bands"}
     known, kept = {frozenset(f.keys) for f in photometric.values()}, []

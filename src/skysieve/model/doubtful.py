@@ -1,9 +1,9 @@
 """The labelled sources that repeated fits keep getting wrong."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from skysieve.core.arrays import Bools, Floats, Ints
+from skysieve.core.threads import one_blas_thread
 from skysieve.learners.preparation import Prepared
 from skysieve.learners.smooth import RadialNetwork
 from skysieve.model.rows import Rows
@@ -29,7 +29,7 @@ def doubtful(rows: Rows, held_out: HeldOut, seed: int = 0) -> Ints:
     wrong = wrong[np.argsort(own[wrong], kind="stable")[:MOST_SUSPECTS]]
     pool, factor = thin(rows.y, LEARNING_ROWS, seed)
     rng = np.random.default_rng(seed)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for _ in range(REPEATS):
             wrong = wrong[
                 _missed(rows, pool, rows.weight[pool] * factor, held_out.rows[wrong], rng)

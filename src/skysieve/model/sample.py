@@ -11,7 +11,7 @@ from skysieve.core import limits
 from skysieve.core.arrays import Array, Bools, Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.features import Binding, Choice, Reading, Recipe, choose_recipe
-from skysieve.features.bridges import with_bridges
+from skysieve.features.bridges import choose_bridges
 from skysieve.learners.registry import method_named
 from skysieve.model.fitting import Plan
 from skysieve.model.inputs import sentinel_notes
@@ -91,7 +91,7 @@ def make_sample(
         choice, left={name: absent.get(name, why) for name, why in choice.left.items()}
     )
     reading = replace(reading, without=())
-    recipe = with_bridges(choice.recipe, labelled.table, reading)
+    recipe = choose_bridges(choice.recipe, labelled.table, reading)
     seed, jobs, target = options.seed, options.jobs, labelled.target
     plan = Plan(method, settings, _sources(recipe), target, seed, jobs, recipe.bridges)
     return measure(name, labelled, replace(choice, recipe=recipe), reading, plan, notes)

@@ -29,7 +29,6 @@ class Selection:
     rows: Ints | None = None
     expected_purity: float = np.nan
     expected_completeness: float = np.nan
-    confirmed: bool = True
 
     def selected(self, scoring: Scoring, scored: Scored) -> Bools:
         if self.rows is not None:
@@ -122,8 +121,8 @@ def _by_purity(scoring: Scoring, census: Census, forecast: Forecast) -> Selectio
     purity, name = scoring.options.purity or 0, scoring.model.classes[forecast.target]
     barred = _barred(scoring, census, untested=True)
 
-    def declined(reason: str, confirmed: bool = False) -> Selection:
-        return Selection((f"The list is empty: {reason}", *barred), confirmed=confirmed)
+    def declined(reason: str) -> Selection:
+        return Selection((f"The list is empty: {reason}", *barred))
 
     if not census.candidates.any():
         return declined(f"a purity of {purity:g} cannot be confirmed for any of these rows.")
@@ -138,8 +137,7 @@ def _by_purity(scoring: Scoring, census: Census, forecast: Forecast) -> Selectio
     return declined(
         f"no list of {name} from these rows can be confirmed at a purity of {purity:g}; the best "
         f"is expected to reach {np.max(found / np.maximum(length, 1)):.3g}, judged by {labelled:,} "
-        f"held-out {name} rows. Lower --purity, use --top, or label more sources.",
-        confirmed=True,
+        f"held-out {name} rows. Lower --purity, use --top, or label more sources."
     )
 
 
@@ -156,7 +154,7 @@ def _by_rank(scoring: Scoring, census: Census, forecast: Forecast, best: _Best) 
         doubt = f"{untested:,} of its rows lie {_beyond_labels(scoring)}."
     warning = [f"That purity cannot be confirmed, because {doubt}"] if doubt else []
     lines = (*selection.lines, *warning, *barred)
-    return replace(selection, rows=best.index, lines=lines, confirmed=not doubt)
+    return replace(selection, rows=best.index, lines=lines)
 
 
 def _listed(

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from skysieve.core.arrays import Floats, Ints
 from skysieve.core.errors import SkysieveError
 from skysieve.core.progress import track
-from skysieve.core.threads import cores
+from skysieve.core.threads import cores, one_blas_thread
 from skysieve.learners.lvq.base import SIGNIFICANT
 from skysieve.learners.registry import method_named
 from skysieve.learners.resampling import resample
@@ -105,7 +105,7 @@ class Experiment:
 def run_trials(sample: Sample, fold: Ints) -> Experiment:
     """A method whose resampling is impossible in some fold is skipped, with the reason."""
     trials, skipped = {}, {}
-    with threadpool_limits(cores(sample.plan.jobs), "openmp"), threadpool_limits(1, "blas"):
+    with threadpool_limits(cores(sample.plan.jobs), "openmp"), one_blas_thread():
         for name, (_, settings) in METHODS.items():
             try:
                 trials[name] = _trial(name, sample, fold)
